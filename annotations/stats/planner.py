@@ -9,7 +9,7 @@ SAME_RATE = 0.3  # as in the paper's comparison with the original titles
 CORRELATION = 0.4  # between two raters' votes on one pair
 FEWEST_PAIRS = 10
 # What staying valid under continuous looking adds to the critical value. benchmarks/coverage.py checks the power.
-PRICE_OF_LOOKING = 1.15
+PRICE_OF_LOOKING = 1.55
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,78 @@
+"""Agreement between raters, on the title that they chose. A figure that the votes leave undefined is None."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annotations.stats.votes import Floats, Votes, label_counts
+
+
+@dataclass(frozen=True)
+class Agreement:
+    pairs: int  # those with two votes or more; the others say nothing about agreement
+    observed: float | None
+    alpha_nominal: float | None
+    alpha_ordinal: float | None
+    fleiss_kappa: float | None
+
+
+@dataclass(frozen=True)
+class RaterAgreement:
+    first: int
+    second: int
+    pairs: int
+    observed: float
+    cohen_kappa: float | None
+
+
+def agreement(votes: Votes) -> Agreement:
+    counts = label_counts(votes.pair, votes.score).astype(np.float64)  # (pair, label)
+    counts = counts[counts.sum(axis=1) > 1]
+    if not len(counts):
+        return Agreement(0, None, None, None, None)
+    sizes = counts.sum(axis=1, keepdims=True)
+    weighted = counts / (sizes - 1)
+    coincidences = weighted.T @ counts - np.diag(weighted.sum(axis=0))  # (label, label)
+    margins = counts.sum(axis=0)
+    midranks = margins.cumsum() - margins / 2
+    observed = float((weighted * (counts - 1) / sizes).sum() / len(counts))
+    shares = (counts / sizes).mean(axis=0)
+    return Agreement(
+        pairs=len(counts),
+        observed=observed,
+        alpha_nominal=_alpha(coincidences, margins, 1 - np.eye(3)),
+        alpha_ordinal=_alpha(coincidences, margins, np.subtract.outer(midranks, midranks) ** 2),
+        fleiss_kappa=_kappa(observed, float(shares @ shares)),
+    )
+
+
+def rater_agreements(votes: Votes) -> list[RaterAgreement]:
+    """Every two raters who voted on a pair in common."""
+    from scipy.sparse import csr_array
+
+    if not len(votes):
+        return []
+    chosen = csr_array((np.ones(len(votes)), (votes.pair, votes.rater * 3 + votes.score + 1)))
+    both = (chosen.T @ chosen).tocoo()  # (rater and label, rater and label)
+    (first, first_label), (second, second_label) = (np.divmod(axis.astype(np.int64), 3) for axis in both.coords)
+    keep = first < second
+    span = int(votes.rater.max()) + 1
+    couples, couple = np.unique((first * span + second)[keep], return_inverse=True)
+    tables = np.zeros((len(couples), 3, 3))
+    tables[couple, first_label[keep], second_label[keep]] = both.data[keep]
+    shared = tables.sum(axis=(1, 2))
+    observed = tables.trace(axis1=1, axis2=2) / shared
+    chance = (tables.sum(axis=1) * tables.sum(axis=2)).sum(axis=1) / shared**2
+    return [
+        RaterAgreement(key // span, key % span, int(pairs), seen, _kappa(seen, expected))
+        for key, pairs, seen, expected in zip(couples.tolist(), shared, observed.tolist(), chance.tolist(), strict=True)
+    ]
+
+
+def _alpha(coincidences: Floats, margins: Floats, distance: Floats) -> float | None:
+    expected = float(margins @ distance @ margins) / (margins.sum() - 1)
+    return float(1 - (coincidences * distance).sum() / expected) if expected else None
+
+
+def _kappa(observed: float, chance: float) -> float | None:
+    return (observed - chance) / (1 - chance) if chance < 1 else None
