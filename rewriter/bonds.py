@@ -1,0 +1,103 @@
+"""The places where no generator may cut a title."""
+
+import re
+from collections.abc import Iterator
+
+from rewriter import lexicon
+from rewriter.clues import Clues, is_year
+from rewriter.words import Span, Title
+
+_NUMBER = re.compile(r"[#$€£₹]?\d[\d.,/x×*+\-–~]*\+?|[½¼¾]|one|two|three|four|five|six")
+_MEASURE = re.compile(r"\d[\d.,/x×*+\-–~]*([a-z%]+)")
+_BRACKET = re.compile(r"""[(\[{“«《「]|[)\]}”»》」]""")
+_OPENING = "([{“«《「"
+_LEANS_RIGHT = tuple("-–—/&+:;#@")
+_LEANS_LEFT = tuple("-–—/&+:;%®™.")
+
+
+def bonds(clues: Clues) -> list[bool]:
+    """For each word, whether it must stay right after the word before it."""
+    title = clues.title
+    keys, words = title.keys, title.words
+    bound = [False] * len(title)
+    for index in range(1, len(title)):
+        if words[index - 1].endswith(_LEANS_RIGHT) or words[index].startswith(_LEANS_LEFT):
+            bound[index] = True
+        elif title.separated(index):
+            bound[index] = title.gaps[index][1] in "-–" and keys[index - 1][0].isdigit() and is_number(keys[index])
+        else:
+            bound[index] = _leans(keys, index)
+    for start, stop in (*_brackets(title), *_fitments(title), *([clues.brand] if clues.brand else [])):
+        bound[start + 1 : stop] = [True] * (stop - start - 1)
+    return bound
+
+
+def is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None
+
+
+def is_measure(word: str) -> bool:
+    """Whether the word is a number with its unit, such as "750ml"."""
+    match = _MEASURE.fullmatch(word)
+    return match is not None and match[1] in lexicon.UNITS
+
+
+def _leans(keys: list[str], index: int) -> bool:
+    before, word = keys[index - 1], keys[index]
+    if before in lexicon.CONNECTORS or word in lexicon.CONNECTORS or before in lexicon.ARTICLES:
+        return True
+    after_number = index > 1 and is_number(keys[index - 2])
+    if before in lexicon.PREPOSITIONS:
+        return True
+    if word in lexicon.UNITS and (is_number(before) or (after_number and before in ("fl", "fluid", "cu", "sq"))):
+        return not is_year(before)
+    if word in lexicon.SPEC_NOUNS:
+        return before[0].isdigit() or (after_number and before in lexicon.UNITS)
+    if before in lexicon.NUMBERED and (word[0].isdigit() or len(word) <= 2):
+        return True
+    if word in lexicon.MODEL_SUFFIXES:
+        return before[-1].isdigit() or before in lexicon.MODEL_SUFFIXES
+    if word[0].isdigit() and is_number(word) and not is_year(word):
+        # A bare number belongs to the name before it ("Windows 11") unless it opens a measure ("11 inch", "2 x 3").
+        following = keys[index + 1] if index + 1 < len(keys) else ""
+        return is_number(before) or (word.isdigit() and following not in lexicon.UNITS and following not in ("x", "*"))
+    return False
+
+
+def _brackets(title: Title) -> Iterator[Span]:
+    """Brackets and quotations. One that never closes runs to the end."""
+    opened: list[int] = []
+    quote = None
+    for index, word in enumerate(title.words):
+        if word.isalnum():
+            continue
+        for mark in _BRACKET.findall(word):
+            if mark in _OPENING:
+                opened.append(index)
+            elif opened:
+                yield opened.pop(), index + 1
+        if quote is None and word[0] in "\"'‘":
+            quote = index
+        if quote is not None and word[-1] in "\"'’":
+            yield quote, index + 1
+            quote = None
+    if opened:
+        yield opened[0], len(title)
+
+
+def _fitments(title: Title) -> Iterator[Span]:
+    """Phrases that name what the product fits: "for" up to the end of a model number within the next four words."""
+    keys = title.keys
+    for start, word in enumerate(keys):
+        if word not in ("for", "fits") and (word != "with" or keys[start - 1] != "compatible"):
+            continue
+        stop = start
+        for index in range(start + 1, len(keys)):
+            if title.separated(index) or keys[index] in lexicon.PREPOSITIONS or is_measure(keys[index]):
+                break
+            if keys[index] in lexicon.MODEL_SUFFIXES or any(map(str.isdigit, keys[index])):
+                stop = index + 1
+            elif stop > start or index >= start + 4 or keys[index] in lexicon.AUDIENCES:
+                break
+        if stop > start:
+            yield start, stop
