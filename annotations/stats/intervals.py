@@ -48,7 +48,7 @@ def _critical_value(alpha: float, sizes: Floats, counts: Integers) -> float:
     """The normal quantile, raised towards Student's for the degrees of freedom that unequal clusters cost."""
     normal = NormalDist().inv_cdf(1 - alpha / 2)
     freedom = float(counts @ sizes**2) ** 2 / float(counts @ sizes**4)
-    return normal * (1 + (normal**2 + 1) / 4 * (1 / freedom - 1 / float(counts.sum())))
+    return normal * (1 + (normal**2 + 1) / 5 * (1 / freedom - 1 / float(counts.sum())))
 
 
 def _lower_bound(totals: Floats, sizes: Floats, counts: Integers, critical: float) -> float:
