@@ -1,0 +1,88 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+
+from annotations.accounts.models import User
+from annotations.catalogue.models import Batch, Product, TextKind
+from annotations.jobs.models import Job
+
+
+class Method(models.TextChoices):
+    RULES = "rules", "Rules"
+    COMPLETE = "complete", "Complete from columns"
+    MODEL = "model", "Trained model"
+    COLUMN = "column", "Column of the file"
+
+
+class Generator(models.Model):
+    """A source of titles."""
+
+    name = models.CharField(max_length=255)
+    kind = models.CharField(max_length=16, choices=TextKind, default=TextKind.TITLE)
+    method = models.CharField(max_length=16, choices=Method)
+    column = models.TextField(blank=True)
+    ready = models.BooleanField(default=False)
+    folder_name = models.CharField(max_length=64, blank=True)
+    batches = models.ManyToManyField(Batch, related_name="+", help_text="What it was trained on.")
+    minutes = models.FloatField(null=True, help_text="The training budget.")
+    losses = models.JSONField(default=list, help_text="[step, loss] through training.")
+    card = models.JSONField(default=dict, help_text="The model folder's description of itself.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "method", "column"], condition=~models.Q(method="model"), name="one_untrained_generator"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("generation:generator", args=[self.pk])
+
+    @property
+    def folder(self) -> Path:
+        return settings.MODELS_DIR / self.folder_name
+
+
+class Run(models.Model):
+    """One generator's titles for one batch."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="runs")
+    generator = models.ForeignKey(Generator, models.PROTECT, related_name="runs")
+    version = models.CharField(max_length=100, blank=True, help_text="The generator's version when it ran.")
+    device = models.CharField(max_length=100, blank=True)
+    ready = models.BooleanField(default=False)
+    total = models.PositiveIntegerField(default=0)
+    changed = models.PositiveIntegerField(default=0)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.generator.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("generation:run", args=[self.pk])
+
+
+class Rewrite(models.Model):
+    run = models.ForeignKey(Run, models.CASCADE, related_name="rewrites", db_index=False)
+    # Deleting a batch removes its runs too. DO_NOTHING spares Django from loading every product to find that out.
+    product = models.ForeignKey(
+        Product, models.DO_NOTHING, related_name="rewrites", db_index=False, db_constraint=False
+    )
+    text = models.TextField()
+    changed = models.BooleanField()
+    confidence = models.FloatField(null=True)
+    reason = models.TextField(blank=True)
+    runners_up = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "product"], name="one_rewrite_a_product")]

@@ -1,0 +1,48 @@
+"""The Celery app and its one task, which says only "there is work in this queue"."""
+
+import logging
+
+from celery import Celery
+from celery.signals import worker_init
+from django.conf import settings
+from kombu.exceptions import OperationalError
+
+log = logging.getLogger(__name__)
+
+EMBEDDED = "sqla+"
+
+app = Celery("titlelab")
+app.config_from_object("django.conf:settings", namespace="CELERY")
+
+
+@app.task(name="titlelab.work")
+def work(queue: str) -> None:
+    from annotations.jobs.worker import work_once  # Celery loads this module before Django's models are ready
+
+    work_once(queue)
+
+
+def wake(queue: str) -> None:
+    try:
+        work.apply_async([queue], queue=queue)
+    except OperationalError as error:  # the job is stored, and the sweeper will try again
+        log.warning("The broker cannot be reached: %s", error)
+
+
+def reset_embedded_broker() -> None:
+    """Start on an empty file, with its tables and queues made before the workers can race to make them."""
+    if not app.conf.broker_url.startswith(EMBEDDED):
+        return
+    for leftover in settings.BROKER_FILE.parent.glob(f"{settings.BROKER_FILE.name}*"):
+        leftover.unlink()
+    for queue in ("io", "generate", "train"):
+        wake(queue)
+
+
+@worker_init.connect
+def poll_often(**_: object) -> None:
+    """The embedded broker polls once a second, and refuses `polling_interval` as a transport option."""
+    if app.conf.broker_url.startswith(EMBEDDED):
+        from kombu.transport.sqlalchemy import Transport
+
+        Transport.polling_interval = 0.25

@@ -1,0 +1,12 @@
+from django.urls import path
+
+from annotations.jobs import views
+
+app_name = "jobs"
+urlpatterns = [
+    path("healthz", views.healthz, name="healthz"),
+    path("jobs/", views.jobs, name="list"),
+    path("jobs/<int:pk>/progress/", views.progress, name="progress"),
+    path("jobs/<int:pk>/cancel/", views.cancel, name="cancel"),
+    path("jobs/<int:pk>/retry/", views.retry, name="retry"),
+]

@@ -1,0 +1,97 @@
+"""Claims one job, does a piece of it, and records how that went."""
+
+import logging
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from annotations.errors import USER_ERRORS
+from annotations.jobs.control import wake_after_commit
+from annotations.jobs.models import Job, JobState
+from annotations.jobs.registry import HANDLERS, load_tasks
+from annotations.jobs.work import LEASE, Interrupted, Work
+
+log = logging.getLogger(__name__)
+
+
+def work_once(queue: str) -> bool:
+    """Do a piece of the job that has waited longest. False when none waits."""
+    load_tasks()
+    job = _claim(queue)
+    if job is None:
+        return False
+    work = Work(job)
+    with _heartbeat(work):
+        outcome = _attempt(work)
+    if outcome:
+        work.held.update(lease=None, lease_until=None, **outcome)
+    if Job.objects.filter(state=JobState.QUEUED, queue=queue).exists():
+        wake_after_commit(queue)
+    return True
+
+
+def _claim(queue: str) -> Job | None:
+    waiting = Job.objects.filter(state=JobState.QUEUED, queue=queue)
+    while job := waiting.order_by("queued_at").first():
+        now, lease = timezone.now(), uuid.uuid4()
+        started = Coalesce("started_at", Value(now))
+        # Conditional, because another worker may have read the same row.
+        if waiting.filter(pk=job.pk).update(
+            state=JobState.RUNNING, lease=lease, lease_until=now + LEASE, started_at=started
+        ):
+            return Job.objects.filter(pk=job.pk, lease=lease).first()
+    return None
+
+
+def _attempt(work: Work) -> dict[str, Any]:
+    """Run the handler, and return the job's new fields."""
+    try:
+        work.report()
+        if not HANDLERS[work.job.kind](work):
+            return {"state": JobState.QUEUED, "queued_at": timezone.now()}
+    except Interrupted:  # after a lost lease the update matches no row
+        return _ended(JobState.CANCELLED)
+    except USER_ERRORS as error:
+        return _ended(JobState.FAILED, error=str(error))
+    except (OperationalError, InterfaceError):
+        log.exception("Job %s lost the database; the sweeper will queue it again", work.job.pk)
+        return {}
+    except OSError as error:
+        log.exception("Job %s failed", work.job.pk)
+        return _ended(JobState.FAILED, error=f"A file could not be read or written: {error.strerror or error}.")
+    except Exception as error:
+        log.exception("Job %s failed", work.job.pk)
+        return _ended(JobState.FAILED, error=f"Unexpected {type(error).__name__}: {error}. The log has the details.")
+    return _ended(JobState.DONE, fraction=1.0, stage="")
+
+
+def _ended(state: str, **fields: Any) -> dict[str, Any]:
+    return {"state": state, "finished_at": timezone.now(), **fields}
+
+
+@contextmanager
+def _heartbeat(work: Work) -> Iterator[None]:
+    """Keep the lease through steps that cannot report, such as a model's download."""
+    stop = threading.Event()
+
+    def beat() -> None:
+        while not stop.wait(LEASE.total_seconds() / 3):
+            try:
+                work.held.update(lease_until=timezone.now() + LEASE)
+            except DatabaseError as error:
+                log.warning("Job %s could not renew its lease: %s", work.job.pk, error)
+            finally:
+                connection.close()
+
+    threading.Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()

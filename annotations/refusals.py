@@ -1,0 +1,28 @@
+"""Shows a user error as a notice on a page, or as a 400 from the API."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from annotations.errors import USER_ERRORS
+
+
+class RefusalMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, USER_ERRORS):
+            return None
+        origin = request.headers.get("Referer", "")
+        if request.method == "POST" and url_has_allowed_host_and_scheme(origin, request.get_host()):
+            messages.error(request, str(error))
+            return HttpResponseRedirect(origin)
+        return render(request, "400.html", {"reason": error}, status=400)
+
+
+def handle_api_error(error: Exception, context: dict) -> Response | None:
+    if isinstance(error, USER_ERRORS):
+        return Response({"detail": str(error)}, status=400)
+    return exception_handler(error, context)

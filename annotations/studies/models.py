@@ -1,0 +1,227 @@
+import uuid
+
+from django.db import models
+from django.db.models import F, Q
+from django.db.models.functions import Cast
+from django.urls import reverse
+
+from annotations.accounts.models import User
+from annotations.catalogue.models import Batch, BatchImage, Product
+from annotations.generation.models import Run
+from annotations.jobs.models import Job
+
+ROUND = 2**32  # a pair's turn is taken * ROUND + rank, so every first vote comes before any second vote
+
+
+class StudyState(models.TextChoices):
+    PREPARING = "preparing"
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Sampling(models.TextChoices):
+    RANDOM = "random", "At random"
+    STRATIFIED = "stratified", "At random within each category"
+
+
+class Study(models.Model):
+    name = models.CharField(max_length=200)
+    batch = models.ForeignKey(Batch, models.PROTECT, related_name="studies")
+    candidate = models.ForeignKey(Run, models.PROTECT, related_name="studies")
+    state = models.CharField(max_length=16, choices=StudyState, default=StudyState.PREPARING)
+    votes_per_pair = models.PositiveSmallIntegerField(null=True, default=3, help_text="Null: every rater, every pair.")
+    sample_size = models.PositiveIntegerField(null=True, help_text="Null: all products.")
+    sampling = models.CharField(max_length=16, choices=Sampling, default=Sampling.RANDOM)
+    seed = models.PositiveIntegerField()
+    blind = models.BooleanField(default=True)
+    visible_length = models.PositiveSmallIntegerField(default=70)
+    guidelines = models.TextField(blank=True)
+    reason_tags = models.JSONField(default=list)
+    practice = models.BooleanField(default=True, help_text="Raters start with a few practice pairs.")
+    check_rate = models.FloatField(default=0.05, help_text="Checks, gold pairs and repeats per real pair.")
+    stop_on_verdict = models.BooleanField(default=False)
+    stopped_early = models.BooleanField(default=False, help_text="It was closed before every planned vote was in.")
+    pair_count = models.PositiveIntegerField(default=0, help_text="Real pairs, which raters vote on.")
+    unchanged_count = models.PositiveIntegerField(default=0)
+    reopenings = models.BigIntegerField(default=0, help_text="Counts the times that pairs returned to the pool.")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("studies:study", args=[self.pk])
+
+
+class Baseline(models.Model):
+    """What the candidate is compared with: another run, or the original titles."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="baselines")
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
+    name = models.CharField(max_length=300)
+    pair_count = models.PositiveIntegerField(default=0)
+    unchanged_count = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Score(models.IntegerChoices):
+    """The candidate against the baseline."""
+
+    GOOD = 1
+    SAME = 0
+    BAD = -1
+
+
+class PairKind(models.TextChoices):
+    REAL = "real"
+    UNCHANGED = "unchanged"  # the titles are identical, so nobody votes
+    CHECK = "check"
+    GOLD = "gold"
+    PRACTICE = "practice"
+
+
+class Pair(models.Model):
+    """Two titles, with a copy of all that raters are shown beside them."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="pairs", db_index=False)
+    kind = models.CharField(max_length=16, choices=PairKind)
+    rank = models.IntegerField(help_text="The seeded random order. Unique among a study's sampled pairs, with gaps.")
+    # A study protects its batch and deletes its own pairs, so these three need neither a cascade nor an index.
+    baseline = models.ForeignKey(
+        Baseline, models.DO_NOTHING, null=True, related_name="pairs", db_index=False, db_constraint=False
+    )
+    product = models.ForeignKey(
+        Product, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    image = models.ForeignKey(
+        BatchImage, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    cluster = models.IntegerField(default=0, help_text="Shared by the pairs of one product or variant group.")
+    sku = models.TextField(blank=True)
+    brand = models.TextField(blank=True)
+    category = models.TextField(blank=True)
+    description = models.TextField(blank=True)
+    attributes = models.JSONField(default=dict, help_text="Without those that would give a title away.")
+    baseline_title = models.TextField()
+    candidate_title = models.TextField()
+    confidence = models.FloatField(null=True)
+    expected = models.SmallIntegerField(choices=Score, null=True, help_text="For checks, gold and practice pairs.")
+    explanation = models.TextField(blank=True, help_text="Feedback on a practice pair.")
+    taken = models.IntegerField(default=0, help_text="Live leases plus standing votes that count.")
+    turn = models.GeneratedField(
+        expression=Cast("taken", models.BigIntegerField()) * ROUND + F("rank"),
+        output_field=models.BigIntegerField(),
+        db_persist=True,
+    )
+    reopening = models.BigIntegerField(null=True, help_text="Study.reopenings when it last returned to the pool.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["study", "kind", "turn"], name="pair_queue"),
+            models.Index(fields=["study", "reopening"], name="pair_reopened", condition=Q(reopening__isnull=False)),
+        ]
+        constraints = [models.CheckConstraint(condition=Q(taken__gte=0), name="pair_taken_not_negative")]
+
+
+class Seat(models.Model):
+    """A rater's place in a study."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="seats", db_index=False)
+    rater = models.ForeignKey(User, models.PROTECT, related_name="seats")
+    excluded = models.BooleanField(default=False)
+    exclusion_reason = models.TextField(blank=True)
+    turn = models.BigIntegerField(default=-1, help_text="Every open pair up to this turn has been offered.")
+    reopening = models.BigIntegerField(default=0, help_text="Every reopening up to this one has been offered.")
+    sides = models.CharField(max_length=16, blank=True, help_text="The rest of the current block of sides.")
+    dealt = models.PositiveIntegerField(default=0, help_text="Real assignments made.")
+    extras = models.PositiveIntegerField(default=0, help_text="Checks, gold pairs and repeats made.")
+    lease_until = models.DateTimeField(null=True, help_text="When the held assignments lapse.")
+    recalled = models.BooleanField(default=False, help_text="The hand changed since the rater last fetched it.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "rater"], name="one_seat_a_rater")]
+
+
+class Purpose(models.TextChoices):
+    REAL = "real"
+    REPEAT = "repeat"
+    CHECK = "check"
+    GOLD = "gold"
+    PRACTICE = "practice"
+
+
+class Standing(models.TextChoices):
+    HELD = "held"  # leased to the rater
+    VOTED = "voted"
+    PASSED = "passed"  # skipped or flagged
+    LAPSED = "lapsed"  # the lease ended without an answer
+
+
+class Choice(models.TextChoices):
+    LEFT = "left"
+    SAME = "same"
+    RIGHT = "right"
+    SKIP = "skip"
+    FLAG = "flag"
+    UNDO = "undo"
+
+
+class AssignmentQuerySet(models.QuerySet["Assignment"]):
+    def counted(self) -> "AssignmentQuerySet":
+        """The standing votes that make up GSB."""
+        return self.filter(purpose=Purpose.REAL, state=Standing.VOTED, seat__excluded=False)
+
+
+class Assignment(models.Model):
+    """One showing of a pair to a rater, with a copy of its standing vote."""
+
+    token = models.UUIDField(default=uuid.uuid4, unique=True, help_text="The only id that a rater sees.")
+    seat = models.ForeignKey(Seat, models.CASCADE, related_name="assignments", db_index=False)
+    pair = models.ForeignKey(Pair, models.DO_NOTHING, related_name="assignments", db_index=False)
+    purpose = models.CharField(max_length=16, choices=Purpose)
+    candidate_left = models.BooleanField()
+    picture = models.CharField(max_length=64, blank=True, help_text="The digest of the picture that was shown.")
+    state = models.CharField(max_length=16, choices=Standing, default=Standing.HELD)
+    revision = models.BigIntegerField(default=0, help_text="Of the standing vote; 0 before the first.")
+    choice = models.CharField(max_length=8, choices=Choice, blank=True)
+    score = models.SmallIntegerField(choices=Score, null=True, help_text="Null unless the state is voted.")
+    milliseconds = models.PositiveIntegerField(null=True)
+    tags = models.JSONField(default=list)
+    comment = models.TextField(blank=True)
+    suggestion = models.TextField(blank=True)
+    voted_at = models.DateTimeField(null=True)
+    flag_reviewed = models.BooleanField(default=False)
+
+    objects = AssignmentQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["pair", "seat", "purpose"], name="one_showing_a_purpose")]
+        indexes = [models.Index(fields=["seat", "state", "id"], name="assignment_hand")]
+
+
+class Vote(models.Model):
+    """One revision of a rater's answer. Rows are only ever added."""
+
+    assignment = models.ForeignKey(Assignment, models.CASCADE, related_name="votes", db_index=False)
+    revision = models.BigIntegerField()
+    choice = models.CharField(max_length=8, choices=Choice)
+    milliseconds = models.PositiveIntegerField(null=True)
+    tags = models.JSONField(default=list)
+    comment = models.TextField(blank=True)
+    suggestion = models.TextField(blank=True)
+    created_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["assignment", "revision"], name="one_vote_a_revision")]
