@@ -1,0 +1,1 @@
+"""Merchants' files, read as they come. Plain Python: nothing here imports Django."""
