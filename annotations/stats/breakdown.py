@@ -35,6 +35,9 @@ class Grouping:
     names: list[str]
     ordered: bool = False
 
+    def at(self, positions: Integers) -> "Grouping":
+        return Grouping(self.group[positions], self.names, self.ordered)
+
 
 def breakdown(votes: Votes, grouping: Grouping) -> list[Group]:
     """One result for each group with votes, largest first unless the groups have an order of their own.
@@ -63,14 +66,14 @@ def _compact(votes: Votes) -> Votes:
     return Votes(pair, cluster, votes.rater, votes.score)
 
 
-def group_values(values: Sequence[object]) -> Grouping:
-    """Group by value, or by quartile where the values are many different numbers."""
+def group_values(values: Sequence[object], *, bins: bool = True) -> Grouping:
+    """Group by value, or with `bins` by quartile where the values are many different numbers."""
     seen: dict[object, int] = {}
     kind = np.fromiter((seen.setdefault(value, len(seen)) for value in values), np.int64, len(values))
     texts = ["" if value is None else str(value).strip() for value in seen]
     numbers = np.array([_number(text) for text in texts])
     numeric = np.isfinite(numbers)
-    if numeric.sum() > MOST_UNBINNED_NUMBERS and numeric.sum() == sum(map(bool, texts)):
+    if bins and numeric.sum() > MOST_UNBINNED_NUMBERS and numeric.sum() == sum(map(bool, texts)):
         return _quartiles(numbers[kind])
     names: dict[str, int] = {}
     merged = np.array([names.setdefault(text or MISSING, len(names)) for text in texts], dtype=np.int64)

@@ -73,26 +73,26 @@ class Summary:
         return figures | {"pairs_with_two_votes": agreed.pop("pairs"), "raw_agreement": agreed.pop("observed")} | agreed
 
 
-def decide(votes: Votes, *, sequential: bool, late: Mask | None = None) -> tuple[Interval, Sequence | None]:
+def decide(votes: Votes, *, sequential: bool, held_back: Mask | None = None) -> tuple[Interval, Sequence | None]:
     """The interval that the verdict rests on, and the sequence behind it if there is one."""
     if not sequential:
         return intervals.score_interval(*totals_by(votes.cluster, votes.score)), None
-    sequence = confidence_sequence(votes if late is None else votes.where(~late))
+    sequence = confidence_sequence(votes if held_back is None else votes.where(~held_back))
     # The sequence weighs clusters equally and GSB weighs votes equally; no verdict may contradict the GSB shown.
     return sequence.interval.including(float(votes.score.sum()) / max(len(votes), 1)), sequence
 
 
 def summarise(
-    votes: Votes, sample: Sample | None = None, *, sequential: bool = False, late: Mask | None = None
+    votes: Votes, sample: Sample | None = None, *, sequential: bool = False, held_back: Mask | None = None
 ) -> Summary:
     """Summarise the votes on changed pairs. `sequential` is for a study that is open or was stopped early.
 
-    `late` votes arrived after the study stopped itself. They count in every figure but the sequence that stopped it.
+    Votes `held_back` count in every figure but the sequence: they are out of turn, or came after it ended the study.
     """
     n = len(votes)
     bad, same, good = np.bincount(votes.score + 1, minlength=3).tolist()
     gsb = (good - bad) / n if n else None
-    interval, sequence = decide(votes, sequential=sequential, late=late)
+    interval, sequence = decide(votes, sequential=sequential, held_back=held_back)
     panel = decide(votes, sequential=False)[0] if sequential else interval
     one_way = intervals.clustered_variance(votes.cluster, votes.score)
     two_way = intervals.two_way_variance(votes)

@@ -97,7 +97,7 @@ def test_the_sequence_follows_rank_and_not_arrival():
 def test_late_votes_count_but_leave_the_sequence_as_it_stopped():
     votes = single_votes(12, 0, 4)
     assert summarise(votes, sequential=True).verdict == "unknown"
-    stopped = summarise(votes, sequential=True, late=np.arange(16) >= 12)
+    stopped = summarise(votes, sequential=True, held_back=np.arange(16) >= 12)
     assert (stopped.verdict, stopped.gsb) == ("better", 0.5)
 
 

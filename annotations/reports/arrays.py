@@ -1,0 +1,37 @@
+"""Reads integer columns into arrays without making a Python object for each row."""
+
+from typing import Any
+
+import numpy as np
+from django.db.models import Aggregate, Case, Expression, Q, QuerySet, TextField, When
+
+from annotations.stats.votes import Integers
+
+
+class Joined(Aggregate):
+    """A whole column as one comma-separated string."""
+
+    function = "GROUP_CONCAT"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="STRING_AGG((%(expressions)s)::text, ',')", **context)
+
+
+def integer_columns(rows: QuerySet, *columns: str | Expression) -> list[Integers]:
+    """The columns, which must hold no null, as parallel arrays in no particular order."""
+    joined = rows.aggregate(**{f"column_{number}": Joined(column) for number, column in enumerate(columns)})
+    return [np.fromstring(text or "", dtype=np.int64, sep=",") for text in joined.values()]
+
+
+def one_if(**condition: Any) -> Case:
+    return Case(When(Q(**condition), then=1), default=0)
+
+
+def positions(of: Integers, among: Integers) -> Integers:
+    """Where each id stands in the sorted ids `among`, or -1."""
+    if not len(among):
+        return np.full(len(of), -1)
+    table = np.full(among[-1] - among[0] + 3, -1)  # the first and the last entry catch ids out of range
+    table[among - among[0] + 1] = np.arange(len(among))
+    return table.take(of - among[0] + 1, mode="clip")

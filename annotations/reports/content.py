@@ -1,0 +1,41 @@
+"""What the report's pages and its self-contained copy both show."""
+
+from typing import Any
+
+from annotations.reports.methods import methods_paragraph, why_this_interval
+from annotations.reports.raters import between_raters, rater_results
+from annotations.reports.tally import Tally
+from annotations.reports.wording import answer
+
+MOST_RATER_PAIRS_SHOWN = 200
+
+
+def report_content(tally: Tally, *, pseudonyms: bool = False) -> dict[str, Any]:
+    candidate = f"“{tally.study.candidate}”"
+    return {
+        "study": tally.study,
+        "results": [
+            {
+                "baseline": baseline,
+                "name": each.baseline,
+                "summary": each.summary,
+                "answer": answer(each.summary, candidate, f"“{each.baseline}”"),
+                "held_back": int(each.held_back.sum()),
+            }
+            for baseline, each in tally.comparisons.items()
+        ],
+        "exclusions": tally.exclusions(pseudonyms=pseudonyms),
+        "why_this_interval": why_this_interval(tally),
+        "methods": methods_paragraph(tally),
+    }
+
+
+def raters_content(tally: Tally, *, pseudonyms: bool = False) -> dict[str, Any]:
+    couples = sorted(between_raters(tally, pseudonyms=pseudonyms), key=lambda two: -two.pairs)
+    return {
+        "study": tally.study,
+        "baselines": tally.baselines,
+        "raters": rater_results(tally, pseudonyms=pseudonyms),
+        "couples": couples[:MOST_RATER_PAIRS_SHOWN],
+        "couples_left_out": len(couples[MOST_RATER_PAIRS_SHOWN:]),
+    }

@@ -1,0 +1,156 @@
+"""The tables that a study exports: its votes, its results by pair and its summary."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import Max, Min, QuerySet, TextField
+from django.db.models.functions import Cast
+from orjson import loads
+
+from annotations.reports.comparison import figures
+from annotations.reports.formats import Table
+from annotations.reports.tally import SAMPLED, Tally, baseline_names, is_sequential, rater_names, reach_of, seats_of
+from annotations.stats.votes import LABELS
+from annotations.studies.models import Assignment, PairKind, Purpose, Standing, Study
+
+# Each batch is a short query and a few milliseconds of Python, so that voting goes on between them.
+PAIRS_PER_BATCH = 500
+
+PAIR_FIELDS = {
+    "cluster": int, "rank": int, "sku": str, "category": str, "brand": str, "confidence": float,
+    "baseline_title": str, "candidate_title": str,
+}  # fmt: skip
+ABOUT_PAIR = {"product_id" if name == "sku" else name: kind for name, kind in PAIR_FIELDS.items()}
+ABOUT_SOURCES = {"baseline": str, "baseline_version": str, "candidate": str, "generator_version": str}
+VOTE_COLUMNS = {
+    "item": int, "rater": str, "label": str, "counted": bool, "purpose": str, "excluded": bool, "changed": bool,
+    **ABOUT_SOURCES, **ABOUT_PAIR,
+    "candidate_side": str, "choice": str, "expected": str, "milliseconds": int, "voted_at": str,
+    "tags": str, "comment": str, "suggestion": str, "sequential": bool, "held_back": bool,
+}  # fmt: skip
+PAIR_COLUMNS = {
+    "item": int, "changed": bool, "votes": int, "good": int, "same": int, "bad": int, "gsb": float,
+    **ABOUT_SOURCES, **ABOUT_PAIR,
+}  # fmt: skip
+SUMMARY_COLUMNS = {
+    "baseline": str, "votes": int, "good": int, "same": int, "bad": int,
+    "good_rate": float, "same_rate": float, "bad_rate": float, "gsb": float, "low": float, "high": float,
+    "verdict": str, "method": str, "pairs": int, "clusters": int, "raters": int, "excluded_raters": int,
+    "se_clustered_by_item": float, "se_clustered_by_item_and_rater": float,
+    "general_low": float, "general_high": float, "too_few_raters": bool,
+    "sampled_pairs": int, "share_changed": float, "whole_gsb": float, "whole_low": float, "whole_high": float,
+    "alpha_nominal": float, "alpha_ordinal": float, "fleiss_kappa": float,
+    "study": str, "candidate": str, "generator_version": str,
+}  # fmt: skip
+
+
+def votes_table(study: Study, *, pseudonyms: bool) -> Table:
+    """A row for each standing vote, and a row with no label for each sampled pair that has none."""
+    return Table(VOTE_COLUMNS, _vote_rows(study, pseudonyms))
+
+
+def pairs_table(study: Study) -> Table:
+    return Table(PAIR_COLUMNS, _pair_rows(study))
+
+
+def summary_document(tally: Tally, *, pseudonyms: bool) -> dict[str, Any]:
+    study = tally.study
+    about = {
+        "study": study.name,
+        "state": study.state,
+        "stopped_early": study.stopped_early,
+        "candidate": str(study.candidate),
+        "generator_version": study.candidate.version,
+        "excluded_raters": [asdict(each) for each in tally.exclusions(pseudonyms=pseudonyms)],
+    }
+    return about | figures(tally.pooled, list(tally.comparisons.values()))
+
+
+def summary_table(tally: Tally) -> Table:
+    """A row for each baseline."""
+    study, rows = tally.study, []
+    for comparison in tally.comparisons.values():
+        summary, whole = comparison.summary, comparison.summary.whole_sample
+        row: dict[str, Any] = {"study": study.name, "candidate": str(study.candidate), "baseline": comparison.baseline}
+        row |= {name: value for name, value in summary.as_dict().items() if name in SUMMARY_COLUMNS}
+        row["low"], row["high"] = summary.interval
+        row["general_low"], row["general_high"] = summary.interval_clustered_by_item_and_rater or (None, None)
+        row |= {"generator_version": study.candidate.version, "excluded_raters": len(tally.exclusions())}
+        if whole:
+            row |= {"sampled_pairs": whole.pairs, "share_changed": whole.share_changed, "whole_gsb": whole.gsb}
+            row["whole_low"], row["whole_high"] = whole.interval or (None, None)
+        rows.append(tuple(map(row.get, SUMMARY_COLUMNS)))
+    return Table(SUMMARY_COLUMNS, [rows])
+
+
+def _vote_rows(study: Study, pseudonyms: bool) -> Iterator[list[tuple]]:
+    seats, sources, reach, sequential = seats_of(study), _sources(study), reach_of(study), is_sequential(study)
+    names = rater_names(seats, pseudonyms=pseudonyms)
+    raters = {seat.pk: (name, seat.excluded) for seat, name in zip(seats, names, strict=True)}
+    fields = ("purpose", "score", "candidate_left", "choice", "milliseconds", "voted_at", "comment", "suggestion")
+    real_purpose, real_kind, unchanged = str(Purpose.REAL), str(PairKind.REAL), str(PairKind.UNCHANGED)
+    for pairs, standing in _batches(study):
+        votes = defaultdict(list)
+        for vote in standing.values_list("pair", "seat", Cast("tags", TextField()), *fields):
+            if vote[1] in raters:  # not so for a rater who joined during the export
+                votes[vote[0]].append(vote)
+        rows = []
+        for item, kind, baseline, expected, *about in pairs:
+            shared = (kind != unchanged, *sources[baseline], *about)
+            waiting = about[1] >= reach.before_rank
+            for _, seat, tags, purpose, score, left, choice, took, at, comment, suggestion in votes[item]:
+                rater, excluded = raters[seat]
+                purpose = kind if purpose == real_purpose else purpose  # a real pair can be made a gold pair
+                counted = purpose == real_purpose and not excluded
+                held_back = counted and (waiting or (reach.until is not None and at > reach.until))
+                rows.append((
+                    item, rater, LABELS[score], counted, purpose, excluded, *shared,
+                    "left" if left else "right", choice, LABELS.get(expected), took, at.isoformat(),
+                    _joined(tags), comment, suggestion, sequential, held_back,
+                ))  # fmt: skip
+            if not votes[item] and kind in (real_kind, unchanged):
+                rows.append((item, None, None, False, real_purpose, False, *shared, *[None] * 8, sequential, False))
+        yield rows
+
+
+def _pair_rows(study: Study) -> Iterator[list[tuple]]:
+    sources = _sources(study)
+    counting = set(study.seats.filter(excluded=False).values_list("pk", flat=True))
+    for pairs, standing in _batches(study):
+        counts: dict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
+        for item, seat, score in standing.filter(purpose=Purpose.REAL).values_list("pair", "seat", "score"):
+            counts[item][1 - score] += seat in counting
+        rows = []
+        for item, kind, baseline, _, *about in pairs:
+            if kind in SAMPLED:
+                good, same, bad = counts[item]
+                gsb = (good - bad) / votes if (votes := good + same + bad) else None
+                rows.append((item, kind == PairKind.REAL, votes, good, same, bad, gsb, *sources[baseline], *about))
+        yield rows
+
+
+def _batches(study: Study) -> Iterator[tuple[list[tuple], QuerySet[Assignment]]]:
+    """Pairs in the order of their ids, with their standing votes. Ranges of ids keep every query on an index."""
+    ids = study.pairs.aggregate(first=Min("pk"), last=Max("pk"))
+    pairs = study.pairs.order_by("pk").values_list("pk", "kind", "baseline", "expected", *PAIR_FIELDS)
+    start = ids["first"]
+    while start is not None and (batch := list(pairs.filter(pk__range=(start, ids["last"]))[:PAIRS_PER_BATCH])):
+        votes = Assignment.objects.filter(pair__gte=start, pair__lte=batch[-1][0], state=Standing.VOTED)
+        yield batch, votes.order_by("pair", "seat", "purpose")
+        start = batch[-1][0] + 1
+
+
+def _sources(study: Study) -> dict[int | None, tuple[str, str, str, str]]:
+    candidate = (str(study.candidate), study.candidate.version)
+    return {None: ("", "", *candidate)} | {
+        baseline.pk: (name, baseline.run.version if baseline.run else "", *candidate)
+        for baseline, name in baseline_names(study).items()
+    }
+
+
+@lru_cache(maxsize=256)
+def _joined(tags: str) -> str:
+    return "; ".join(loads(tags))
