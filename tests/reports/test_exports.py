@@ -89,8 +89,8 @@ def test_titles_stay_text_in_a_spreadsheet(script, export):
     assert content.startswith(b"\xef\xbb\xbf")
     assert [row["candidate_title"] for row in csv_rows(content)] == [f"'{title}" for title in RISKY[:4]] + RISKY[4:]
     workbook = export(script, "votes.xlsx")
-    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook), load_merged_cells=False)
-    header, *rows = book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
+    header, *rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[header.index("candidate_title")] for row in rows] == RISKY
     assert not re.search(b"<f[ >]", zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
     assert [row["candidate_title"] for row in json.loads(export(script, "votes.json"))] == RISKY
