@@ -7,6 +7,7 @@ pair, which makes votes on one pair correlated; part may belong to the variant g
 - false_verdicts: with no true effect, how often a verdict ever appears when the report is read after every vote.
   Votes arrive first votes first, as they are served, or pair by pair.
 - votes_to_verdict: the votes cast when a verdict first appears, at the paper's split, read after every vote.
+- votes_to_verdict_with_hands: the same when three raters each hold 20 pairs, so that some votes are out of turn.
 - planner_power: how often a study of the planned size finds the planned difference.
 """
 
@@ -114,6 +115,24 @@ def votes_to_verdict(studies: int) -> dict[str, float]:
     return {"median": float(np.median(counts)), "90th_percentile": float(np.quantile(counts, 0.9))}
 
 
+def votes_to_verdict_with_hands(studies: int, *, raters: int = 3, hand: int = 20) -> dict[str, float]:
+    """As above, but raters hold hands of pairs, topped up when half is used, and the sequence waits for the slowest."""
+    rng, counts = np.random.default_rng(4), []
+    for _ in range(studies):
+        votes = simulate(rng, PAPER, 1000, raters=1)
+        worth_reading, dealt = set(_worth_reading(votes)), hand * raters
+        hands = [list(range(start, start + hand)) for start in range(0, dealt, hand)]
+        for cast, rater in enumerate(rng.integers(raters, size=len(votes)), 1):  # noqa: B007
+            del hands[rater][0]
+            if len(hands[rater]) <= hand // 2:
+                hands[rater] += range(dealt, dealt := dealt + hand // 2)
+            reach = min(held[0] for held in hands)
+            if reach in worth_reading and decide(votes.where(np.arange(reach)), sequential=True)[0].low > 0:
+                break
+        counts.append(cast)
+    return {"median": float(np.median(counts)), "90th_percentile": float(np.quantile(counts, 0.9))}
+
+
 def planner_power(difference: float, studies: int, *, sequential: bool) -> float:
     rng, pairs = np.random.default_rng(5), planner.plan(difference, sequential=sequential).pairs
     split = (0.35 + difference / 2, 0.3, 0.35 - difference / 2)
@@ -141,6 +160,7 @@ def run(data: Path | None) -> dict[str, Any]:
             "1,000 pairs, first votes first": false_verdicts(500, 1000),
         },
         "votes_to_verdict": votes_to_verdict(2000),
+        "votes_to_verdict_with_hands": votes_to_verdict_with_hands(2000),
         "planner_power": {
             f"{difference:g}, {'sequence' if sequential else 'fixed'}": planner_power(
                 difference, 1000, sequential=sequential

@@ -100,7 +100,8 @@ class Pairs(generics.GenericAPIView):
         """The pairs that have votes, with their counts."""
         tally, query = Tally(study_or_404(pk)), request.query_params
         found = PairList(tally, chosen_baseline(tally, query), query.get("view", "all"))
-        return self.get_paginated_response(PairResultSerializer(self.paginate_queryset(found), many=True).data)
+        page = self.paginate_queryset(found)  # type: ignore[arg-type]  # it needs only len() and slices
+        return self.get_paginated_response(PairResultSerializer(page, many=True).data)
 
 
 class Export(APIView):

@@ -29,9 +29,9 @@ def one_if(**condition: Any) -> Case:
 
 
 def positions(of: Integers, among: Integers) -> Integers:
-    """Where each id stands in the sorted ids `among`, or -1."""
+    """Where each id stands in the sorted ids `among`."""
     if not len(among):
-        return np.full(len(of), -1)
-    table = np.full(among[-1] - among[0] + 3, -1)  # the first and the last entry catch ids out of range
-    table[among - among[0] + 1] = np.arange(len(among))
-    return table.take(of - among[0] + 1, mode="clip")
+        return of
+    table = np.zeros(among[-1] - among[0] + 1, dtype=np.int64)
+    table[among - among[0]] = np.arange(len(among))
+    return table[of - among[0]]

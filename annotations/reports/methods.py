@@ -2,7 +2,8 @@
 
 from django.template.defaultfilters import pluralize
 
-from annotations.reports.tally import Tally, own_stop
+from annotations.reports.reach import own_stop
+from annotations.reports.tally import Tally
 from annotations.stats.votes import distinct
 from annotations.studies.models import Sampling, StudyState
 

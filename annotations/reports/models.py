@@ -9,4 +9,3 @@ class Stop(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, related_name="stop")
     before_rank = models.BigIntegerField(help_text="It had read the pairs ranked before this.")
     read_at = models.DateTimeField(help_text="It had read the votes cast until then.")
-    closed_at = models.DateTimeField(help_text="Differs from the study's once that has been opened again.")

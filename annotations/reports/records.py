@@ -6,13 +6,14 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import Max, Min, QuerySet, TextField
+from django.db.models import F, Max, Min, QuerySet, TextField
 from django.db.models.functions import Cast
 from orjson import loads
 
 from annotations.reports.comparison import figures
 from annotations.reports.formats import Table
-from annotations.reports.tally import SAMPLED, Tally, baseline_names, is_sequential, rater_names, reach_of, seats_of
+from annotations.reports.reach import is_sequential, reach_of
+from annotations.reports.tally import SAMPLED, Tally, baseline_names, rater_names, seats_of
 from annotations.stats.votes import LABELS
 from annotations.studies.models import Assignment, PairKind, Purpose, Standing, Study
 
@@ -103,7 +104,6 @@ def _vote_rows(study: Study, pseudonyms: bool) -> Iterator[list[tuple]]:
             waiting = about[1] >= reach.before_rank
             for _, seat, tags, purpose, score, left, choice, took, at, comment, suggestion in votes[item]:
                 rater, excluded = raters[seat]
-                purpose = kind if purpose == real_purpose else purpose  # a real pair can be made a gold pair
                 counted = purpose == real_purpose and not excluded
                 held_back = counted and (waiting or (reach.until is not None and at > reach.until))
                 rows.append((
@@ -134,7 +134,8 @@ def _pair_rows(study: Study) -> Iterator[list[tuple]]:
 
 def _batches(study: Study) -> Iterator[tuple[list[tuple], QuerySet[Assignment]]]:
     """Pairs in the order of their ids, with their standing votes. Ranges of ids keep every query on an index."""
-    ids = study.pairs.aggregate(first=Min("pk"), last=Max("pk"))
+    # Without the + 0, PostgreSQL looks for the ends by walking every study's pairs in the order of their ids.
+    ids = study.pairs.aggregate(first=Min(F("pk") + 0), last=Max(F("pk") + 0))
     pairs = study.pairs.order_by("pk").values_list("pk", "kind", "baseline", "expected", *PAIR_FIELDS)
     start = ids["first"]
     while start is not None and (batch := list(pairs.filter(pk__range=(start, ids["last"]))[:PAIRS_PER_BATCH])):

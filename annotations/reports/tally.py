@@ -1,7 +1,6 @@
 """A study's standing votes, read once into arrays."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -9,20 +8,11 @@ from django.db.models import QuerySet
 
 from annotations.reports.arrays import integer_columns, one_if, positions
 from annotations.reports.comparison import Comparison
-from annotations.reports.models import Stop
+from annotations.reports.reach import Reach, is_sequential, reach_of
 from annotations.stats.votes import Integers, Mask, Sample, Votes, in_order_of_appearance
-from annotations.studies.models import Assignment, Baseline, PairKind, Purpose, Seat, Standing, Study, StudyState
+from annotations.studies.models import Assignment, Baseline, PairKind, Purpose, Seat, Standing, Study
 
 SAMPLED = (PairKind.REAL, PairKind.UNCHANGED)
-LAST_RANK = 2**62
-
-
-@dataclass(frozen=True)
-class Reach:
-    """The votes that the confidence sequence may read."""
-
-    before_rank: int = LAST_RANK
-    until: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -30,34 +20,6 @@ class Exclusion:
     rater: str
     votes: int
     reason: str
-
-
-def is_sequential(study: Study) -> bool:
-    return study.state != StudyState.CLOSED or study.stopped_early
-
-
-def own_stop(study: Study) -> Stop | None:
-    """The record of the study stopping itself, if that is how it last closed."""
-    if study.state != StudyState.CLOSED or not study.stopped_early:
-        return None
-    return Stop.objects.filter(study=study, closed_at=study.closed_at).first()
-
-
-def reach_of(study: Study) -> Reach:
-    """An open study's sequence waits at the first pair whose first vote is still with a rater.
-
-    Otherwise quick answers would overtake slow ones, and the time that an answer takes depends on the answer. A pair
-    that went back to the pool is not waited for twice.
-    """
-    if stop := own_stop(study):
-        return Reach(stop.before_rank, stop.read_at)
-    if study.state != StudyState.OPEN:
-        return Reach()
-    seats = list(study.seats.filter(excluded=False).values_list("pk", flat=True))
-    real = Assignment.objects.filter(seat__in=seats, purpose=Purpose.REAL)
-    held = dict(real.filter(state=Standing.HELD, pair__reopening=None).values_list("pair", "pair__rank"))
-    voted = set(Assignment.objects.filter(pair__in=held).counted().values_list("pair", flat=True))
-    return Reach(min((rank for pair, rank in held.items() if pair not in voted), default=LAST_RANK))
 
 
 def rater_names(seats: list[Seat], *, pseudonyms: bool) -> list[str]:
@@ -99,10 +61,8 @@ class Tally:
         lateness = [one_if(voted_at__gt=self.reach.until)] if self.reach.until else []
         pair_id, seat_id, score, *late = integer_columns(self.standing, "pair", "seat", "score", *lateness)
         pair = positions(pair_id, self.pair_ids)
-        real = pair >= 0  # a pair that has since been made a gold pair is out of GSB
-        pair = pair[real]
-        self.cast = Votes(pair, cluster[pair], self.rater_numbers(seat_id[real]), score[real])
-        self._held_back: Mask = (rank[pair] >= self.reach.before_rank) | (late[0][real] == 1 if late else False)
+        self.cast = Votes(pair, cluster[pair], self.rater_numbers(seat_id), score)
+        self._held_back: Mask = (rank[pair] >= self.reach.before_rank) | (late[0] == 1 if late else False)
 
     @property
     def standing(self) -> QuerySet[Assignment]:

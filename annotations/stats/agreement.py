@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotations.stats.votes import Floats, Votes, label_counts
+from annotations.stats.votes import Floats, Integers, Votes, label_counts
 
 
 @dataclass(frozen=True)
@@ -48,18 +48,22 @@ def agreement(votes: Votes) -> Agreement:
 
 def rater_agreements(votes: Votes) -> list[RaterAgreement]:
     """Every two raters who voted on a pair in common."""
-    from scipy.sparse import csr_array
-
-    if not len(votes):
-        return []
-    chosen = csr_array((np.ones(len(votes)), (votes.pair, votes.rater * 3 + votes.score + 1)))
-    both = (chosen.T @ chosen).tocoo()  # (rater and label, rater and label)
-    (first, first_label), (second, second_label) = (np.divmod(axis.astype(np.int64), 3) for axis in both.coords)
-    keep = first < second
-    span = int(votes.rater.max()) + 1
-    couples, couple = np.unique((first * span + second)[keep], return_inverse=True)
-    tables = np.zeros((len(couples), 3, 3))
-    tables[couple, first_label[keep], second_label[keep]] = both.data[keep]
+    votes = votes.where(np.lexsort((votes.rater, votes.pair)))
+    span = int(votes.rater.max(initial=0)) + 1
+    # Sorted so, each vote meets every later vote on its pair: first its neighbour, then the next but one, and so on.
+    earlier, gap = np.arange(len(votes)), 0
+    met: list[tuple[Integers, Integers]] = []
+    while len(earlier) or not met:
+        gap += 1
+        earlier = earlier[earlier + gap < len(votes)]
+        earlier = earlier[votes.pair[earlier] == votes.pair[earlier + gap]]
+        couple = votes.rater[earlier] * span + votes.rater[earlier + gap]
+        met.append(
+            np.unique(couple * 9 + votes.score[earlier] * 3 + votes.score[earlier + gap] + 4, return_counts=True)
+        )
+    cells, counts = (np.concatenate(part) for part in zip(*met, strict=True))
+    couples, couple = np.unique(cells // 9, return_inverse=True)
+    tables = np.bincount(couple * 9 + cells % 9, counts, len(couples) * 9).reshape(-1, 3, 3)  # (couple, label, label)
     shared = tables.sum(axis=(1, 2))
     observed = tables.trace(axis1=1, axis2=2) / shared
     chance = (tables.sum(axis=1) * tables.sum(axis=2)).sum(axis=1) / shared**2

@@ -115,7 +115,7 @@ def summarise(
         to_settle=_to_settle(votes, one_way, sequential) if interval.verdict == "unknown" else None,
         interval_clustered_by_item=panel,
         interval_clustered_by_item_and_rater=(
-            None if two_way is None else intervals.two_way_interval(votes, two_way, panel)
+            None if two_way is None else intervals.two_way_interval(votes, two_way, interval)
         ),
         too_few_raters=raters < ENOUGH_RATERS,
         rate_intervals={

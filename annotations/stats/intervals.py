@@ -110,10 +110,16 @@ def two_way_variance(votes: Votes) -> float | None:
     return variance if variance > 0 else max(by_cluster, by_rater)
 
 
+def student_quantile(freedom: int) -> float:
+    """The critical value of a 95% t interval. Importing SciPy for it would take longer than a whole report."""
+    z = NormalDist().inv_cdf(1 - ALPHA / 2)
+    terms = [(z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384]
+    series = z + sum(term / freedom**power for power, term in enumerate(terms, 1))  # Fisher's expansion
+    return {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571}.get(freedom, series)
+
+
 def two_way_interval(votes: Votes, variance: float, panel: Interval) -> Interval:
     """The interval for raters in general. It is never narrower than the one for this `panel`."""
-    from scipy.special import stdtrit
-
     freedom = min(distinct(votes.cluster), distinct(votes.rater)) - 1
-    mean, margin = float(votes.score.mean()), float(stdtrit(freedom, 1 - ALPHA / 2)) * math.sqrt(variance)
+    mean, margin = float(votes.score.mean()), student_quantile(freedom) * math.sqrt(variance)
     return panel.including(max(-1.0, mean - margin), min(1.0, mean + margin))

@@ -71,6 +71,14 @@ def test_quick_votes_cannot_overtake_a_pair_that_is_still_with_a_rater(script, g
     assert get(script, "report/").json()["verdict"] == "better"
 
 
+def test_a_rater_who_has_gone_away_does_not_hold_up_the_verdict(script, get):
+    script.hold(script.pair(), "Bo")
+    script.pairs("g", 102)
+    assert get(script, "report/").json()["verdict"] == "unknown"
+    script.pair("g")
+    assert get(script, "report/").json()["verdict"] == "better"
+
+
 def test_waiting_for_a_second_vote_holds_nothing_back(script, get):
     script.hold(script.pairs("g", 20)[0], "Bo")
     assert get(script, "report/").json()["verdict"] == "better"

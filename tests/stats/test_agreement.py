@@ -27,7 +27,7 @@ def test_fleiss_kappa_matches_statsmodels(votes):
 
 
 def test_each_two_raters_get_cohens_kappa(votes):
-    found = rater_agreements(votes)
+    found = rater_agreements(votes.where(np.random.default_rng(1).permutation(len(votes))))
     assert [(two.first, two.second) for two in found] == [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)]
     for two in found:
         first, second = votes.score[votes.rater == two.first], votes.score[votes.rater == two.second]

@@ -5,6 +5,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from annotations.stats import intervals
@@ -48,6 +49,11 @@ def test_independent_yes_or_no_votes_get_wilsons_interval(hits, total, monkeypat
     monkeypatch.setattr(intervals, "CONTINUITY", 0)
     found = intervals.share_interval(np.arange(total), np.arange(total) < hits)
     assert found == pytest.approx(proportion_confint(hits, total, method="wilson"), abs=1e-6)
+
+
+def test_students_quantile_matches_scipy():
+    for freedom in [*range(1, 40), 1000]:
+        assert intervals.student_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=0.001)
 
 
 def test_a_large_sample_gets_the_usual_clustered_interval():
