@@ -85,7 +85,11 @@ def _mark(clues: Clues) -> tuple[list[Role], set[int]]:
         mark(span, Role.ATTRIBUTE)
     kind = clues.product_type()
     for start, word in enumerate(keys):
-        if word in lexicon.PREPOSITIONS and start + 1 < len(keys) and (start in starts or roles[start] > Role.ATTRIBUTE):
+        if (
+            word in lexicon.PREPOSITIONS
+            and start + 1 < len(keys)
+            and (start in starts or roles[start] > Role.ATTRIBUTE)
+        ):
             stop = start + 2
             while stop < min(len(keys), start + 4) and not title.separated(stop) and not _bracket(clues, stop):
                 if keys[stop] in lexicon.PREPOSITIONS or roles[stop - 1] == Role.KEYWORD != roles[stop]:

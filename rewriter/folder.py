@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ def read_card(folder: str | Path) -> dict[str, Any]:
                 f"The model in {folder} has format {card['format']} and this release reads up to format {FORMAT}: "
                 "upgrade titlelab."
             )
-        if missing := {"kind", "backbone", "version"} - card.keys():
+        if missing := {"kind", "backbone", "version", "files"} - card.keys():
             raise KeyError(*missing)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(folder, f"{CARD} cannot be read") from error
@@ -33,18 +34,46 @@ def read_card(folder: str | Path) -> dict[str, Any]:
 
 def write_card(folder: Path, facts: dict[str, Any]) -> dict[str, Any]:
     """Describe a folder whose other files are complete."""
-    card = {"format": FORMAT, "version": fingerprint(folder), **facts}
+    names = sorted(path.name for path in folder.iterdir() if path.name != CARD)
+    card = {"format": FORMAT, "version": _fingerprint(folder, names), **facts, "files": names}
     (folder / CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
     return card
 
 
-def fingerprint(folder: Path) -> str:
-    """A short hash of the weights and of the JSON beside them."""
+def verify(folder: Path, card: dict[str, Any]) -> None:
+    """Raise RewriterError unless the folder's files are the ones that its card was written for."""
+    if missing := [name for name in card["files"] if not (folder / name).is_file()]:
+        raise damaged(folder, f"{missing[0]} is missing")
+    if _fingerprint(folder, card["files"]) != card["version"]:
+        raise damaged(folder, "its files have changed since it was trained")
+
+
+def check_replaceable(folder: Path) -> None:
+    """Raise RewriterError if writing a model here would destroy anything but an earlier model."""
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise RewriterError(f"{folder} is a file: name a folder for the model.")
+    ours = {CARD, *read_card(folder)["files"]} if (folder / CARD).exists() else set()
+    if others := sorted({path.name for path in folder.iterdir()} - ours):
+        raise RewriterError(f"{folder} holds {others[0]}, which is not part of a model: name a new or empty folder.")
+
+
+def install(finished: Path, folder: Path) -> None:
+    """Put a finished model in place by renaming, so that nobody ever loads half of one."""
+    check_replaceable(folder)
+    earlier = finished.with_name("replaced")
+    shutil.rmtree(earlier, ignore_errors=True)
+    if folder.exists():
+        folder.rename(earlier)
+    finished.rename(folder)
+
+
+def _fingerprint(folder: Path, names: list[str]) -> str:
     digest = hashlib.sha256()
-    for path in sorted(folder.iterdir()):
-        if path.name != CARD:
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+    for name in names:
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:12]
 
 

@@ -28,7 +28,9 @@ UNITS = _words(
     "day days hour hours hr hrs min mins degree degrees color colors colours level levels bit gauge tc gsm percent % "
     "frets fret led leds lens lenses jars blades channel wheel wheels slots compartments"
 )
-SPEC_NOUNS = _words("ram rom ssd hdd emmc storage memory battery camera display screen warranty capacity gen generation")
+SPEC_NOUNS = _words(
+    "ram rom ssd hdd emmc storage memory battery camera display screen warranty capacity gen generation"
+)
 NUMBERED = _words("size no number model type class grade gen series version vol age ages spf pack set uk us eu vitamin")
 MODEL_SUFFIXES = _words("pro max plus mini ultra lite air se xl xs xr fe note series gen edition")
 AUDIENCES = _words(

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 from rewriter.completer import Completer
-from rewriter.folder import read_card
+from rewriter.errors import RewriterError
+from rewriter.folder import read_card, verify
 from rewriter.generator import Generator
 from rewriter.rules import Rules
+from rewriter.settings import BACKBONES
 
 
 def load(name_or_folder: str | Path, *, device: str | None = None) -> Generator:
@@ -16,7 +18,15 @@ def load(name_or_folder: str | Path, *, device: str | None = None) -> Generator:
         return Completer()
     folder = Path(name_or_folder)
     card = read_card(folder)
+    if card["kind"] != "title" or card["backbone"] not in BACKBONES:
+        raise RewriterError(f"This release cannot run the {card['backbone']} {card['kind']} model in {folder}.")
+    verify(folder, card)
 
-    from rewriter.backbones import load_generator  # Imports torch.
+    # Only now is torch imported.
+    if card["backbone"] == "pointer":
+        from rewriter.pointer.generator import PointerGenerator
 
-    return load_generator(folder, card, device)
+        return PointerGenerator.load(folder, card["version"], device)
+    from rewriter.language.generator import LanguageGenerator
+
+    return LanguageGenerator.load(folder, card["version"], device)

@@ -32,13 +32,16 @@ class Title:
     """What stands before each word: a space, or a separator with its spaces. Empty for the first."""
     keys: list[str]
     """The words as they are looked up."""
+    places: list[int]
+    """Each word's index among the title's whitespace tokens, which include free-standing separators."""
 
     @classmethod
     def split(cls, text: str) -> "Title":
         words: list[str] = []
         gaps: list[str] = []
+        places: list[int] = []
         gap = " "
-        for token in text.split():
+        for place, token in enumerate(text.split()):
             if not token.strip(_SEPARATORS):
                 if gap == " ":
                     gap = ", " if token[0] == "," else f" {token} "
@@ -47,8 +50,9 @@ class Title:
                 gap = _attached(token[0])
             gaps.append(gap if words else "")
             words.append(token.strip(",|"))
+            places.append(place)
             gap = _attached(token[-1])
-        return cls(words, gaps, [key(word) for word in words])
+        return cls(words, gaps, [key(word) for word in words], places)
 
     def __len__(self) -> int:
         return len(self.words)

@@ -1,0 +1,49 @@
+"""Which device and number format to use, and batches that fit in its memory."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import torch
+
+from rewriter.errors import RewriterError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def pick_device(name: str | None = None) -> torch.device:
+    device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+    if device.type == "cuda" and not torch.cuda.is_available():
+        raise RewriterError("CUDA was asked for, but torch sees no GPU on this machine.")
+    return device
+
+
+def has_bf16(device: torch.device) -> bool:
+    """Whether bf16 is native here. Emulated, it is slower than fp32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+class Batcher:
+    """Runs items in batches of similar length. Running out of memory halves the batch, for good."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def map(
+        self, run: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item], length: Callable[[Item], int]
+    ) -> list[Result]:
+        """The results in the items' own order."""
+        # Longest first, so that a batch that cannot fit is found at once.
+        order = sorted(range(len(items)), key=lambda index: -length(items[index]))
+        results: dict[int, Result] = {}
+        while len(results) < len(order):
+            batch = order[len(results) : len(results) + self.size]
+            try:
+                results.update(zip(batch, run([items[index] for index in batch]), strict=True))
+            except torch.OutOfMemoryError as error:
+                if len(batch) == 1:
+                    raise RewriterError("The GPU has too little free memory for even one title.") from error
+                self.size = len(batch) // 2
+        return [results[index] for index in range(len(items))]

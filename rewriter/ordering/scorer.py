@@ -1,0 +1,60 @@
+"""Scores an order as a weighted sum of its features. The weights are saved with the model, and votes can move them."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import mul
+from pathlib import Path
+
+import numpy as np
+
+from rewriter.ordering.features import Features
+
+_FILE = "scorer.json"
+
+# A difference in score is read as the log-odds that a rater prefers one order to the other.
+PRIOR = Features(
+    type_early=1.6,
+    type_depth=-4.0,
+    category_early=0.6,
+    brand_first=1.5,
+    type_before_brand=-1.5,
+    filler_in_view=-2.5,
+    changed=-0.3,
+    cuts=-0.15,
+    doubtful_cuts=-2.0,
+    name_parted=-1.5,
+    stranded=-0.4,
+    displaced=-0.12,
+    orphaned=-0.9,
+    run_on=-0.8,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Scorer:
+    weights: Features = PRIOR
+
+    def score(self, features: Features) -> float:
+        return sum(map(mul, self.weights, features))
+
+    def fit(self, preferences: Sequence[tuple[Features, Features]]) -> "Scorer":
+        """Logistic regression on (chosen, rejected) pairs, drawn towards the present weights where they say little."""
+        start = np.array(self.weights)
+        gaps = np.array([np.subtract(*pair, dtype=float) for pair in preferences]).reshape(-1, len(start))
+        # A logistic loss curves by a quarter at most, so steps by this fixed bound cannot overshoot.
+        step = np.linalg.inv(gaps.T @ gaps / 4 + np.eye(len(start)))
+        weights = start
+        for _ in range(300):
+            wrong = (1 - np.tanh(gaps @ weights / 2)) / 2
+            weights = weights + step @ (gaps.T @ wrong - (weights - start))
+        return Scorer(Features(*weights.round(4).tolist()))
+
+    def save(self, folder: Path) -> None:
+        (folder / _FILE).write_text(json.dumps(self.weights._asdict(), indent=2) + "\n", encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Scorer":
+        """A feature that is newer than the folder takes its prior weight."""
+        saved = json.loads((folder / _FILE).read_bytes())
+        return cls(Features(*(saved.get(name, prior) for name, prior in PRIOR._asdict().items())))

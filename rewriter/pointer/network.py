@@ -1,0 +1,132 @@
+"""The network: one vector a token, three labels on each, and a GRU that points at the tokens not yet used."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from rewriter.chunks import Role
+from rewriter.folder import WEIGHTS
+from rewriter.pointer.pieces import SHAPES, Batch, Pieces
+
+_SIZES = "pointer.json"
+_RELATIONS = 6
+NEVER = -1e4
+
+
+class Tags(NamedTuple):
+    """Logits."""
+
+    roles: Tensor  # (titles, tokens, roles)
+    opens: Tensor  # (titles, tokens)
+    heads: Tensor  # (titles, tokens)
+
+
+class Memory(NamedTuple):
+    """What the decoder reads."""
+
+    values: Tensor  # (titles, tokens, width)
+    keys: Tensor  # (titles, tokens, width)
+    gates: Tensor  # (titles, tokens, relations)
+    padding: Tensor  # (titles, tokens)
+    summary: Tensor  # (titles, width)
+
+
+class PointerNetwork(nn.Module):
+    def __init__(self, encoder: Any, tokenizer: Any, *, streams: int, width: int) -> None:
+        """`streams` is the n of the future n-gram loss."""
+        super().__init__()
+        hidden = encoder.config.hidden_size
+        self.sizes = {"streams": streams, "width": width}
+        self.pieces = Pieces(tokenizer)
+        self.encoder = encoder
+        self.encoder.pooler = None
+        self.shapes = nn.Embedding(SHAPES, encoder.get_input_embeddings().embedding_dim)
+        nn.init.zeros_(self.shapes.weight)
+        self.tagger = nn.Sequential(nn.Linear(3 * hidden, width), nn.GELU(), nn.Linear(width, len(Role) + 2))
+        self.project = nn.Linear(hidden, 2 * width + _RELATIONS)
+        self.summarise = nn.Linear(hidden, width)
+        self.gru = nn.GRU(width, width, batch_first=True)
+        self.query = nn.Sequential(
+            nn.Linear(4 * width, 2 * width), nn.GELU(), nn.Linear(2 * width, streams * (width + _RELATIONS))
+        )
+
+    @property
+    def device(self) -> torch.device:
+        return self.shapes.weight.device
+
+    def encode(self, batch: Batch) -> Tensor:
+        """(titles, 1 + tokens, hidden): the mean of the encoder's own marks, then of each token's pieces."""
+        real = batch.shapes > 0
+        embedded = self.encoder.get_input_embeddings()(batch.ids) + self.shapes(batch.shapes)
+        states = self.encoder(inputs_embeds=embedded, attention_mask=real).last_hidden_state
+        slots = torch.arange(batch.width + 1, device=states.device)
+        members = ((batch.owners[:, None] == slots[:, None]) & real[:, None]).to(states.dtype)
+        return members / members.sum(2, keepdim=True).clamp(min=1) @ states
+
+    def tag(self, vectors: Tensor) -> Tags:
+        following = nn.functional.pad(vectors[:, 2:], (0, 0, 0, 1))
+        logits = self.tagger(torch.cat([vectors[:, :-1], vectors[:, 1:], following], 2)).float()
+        return Tags(logits[..., :-2], logits[..., -2], logits[..., -1])
+
+    def remember(self, vectors: Tensor, lengths: Tensor) -> Memory:
+        width = self.sizes["width"]
+        values, keys, gates = self.project(vectors[:, 1:]).split([width, width, _RELATIONS], 2)
+        padding = torch.arange(values.shape[1], device=values.device) >= lengths[:, None]
+        return Memory(values, keys, gates, padding, self.summarise(vectors[:, 0]).tanh())
+
+    def inputs(self, memory: Memory, previous: Tensor) -> Tensor:
+        """(titles, states, width): what the decoder is fed after pointing at `previous`, which is -1 at the start."""
+        table = torch.cat([memory.summary[:, None], memory.values], 1)
+        return table.gather(1, (previous + 1)[..., None].expand(-1, -1, table.shape[2]))
+
+    def point(self, memory: Memory, states: Tensor, previous: Tensor, used: Tensor) -> Tensor:
+        """(titles, states, streams, tokens): log-probabilities of the next token, the one after it, and so on.
+
+        A state is a step of one order in training, and one order of the beam in decoding. `used` is (titles, states,
+        tokens). Beside content, a token scores by where it stands in the input relative to those already taken.
+        """
+        free = ~(used | memory.padding[:, None])
+        offset = torch.arange(free.shape[2], device=free.device) - previous[..., None]
+        opens_run = free & ~nn.functional.pad(free[..., :-1], (1, 0))
+        ahead = free & (offset > 0)
+        places = [offset == 1, offset == 2, free.cumsum(2) == 1, ahead.cumsum(2) == 1, opens_run, ahead]
+        relations = torch.stack(places, 3).to(states.dtype)  # (titles, states, tokens, relations)
+
+        def mean(mask: Tensor) -> Tensor:
+            return (mask / mask.sum(2, keepdim=True).clamp(min=1)).to(states.dtype) @ memory.values
+
+        context = torch.cat([states, self.inputs(memory, previous), mean(free), mean(opens_run)], 2)
+        width = self.sizes["width"]
+        queries, gates = self.query(context).unflatten(2, (-1, width + _RELATIONS)).split([width, _RELATIONS], 3)
+        content = torch.einsum("bsnw,btw->bsnt", queries, memory.keys).float() / width**0.5
+        by_state = (relations[:, :, None] * gates[:, :, :, None]).float().sum(4)
+        by_token = (relations * memory.gates[:, None]).float().sum(3)[:, :, None]
+        return (content + by_state + by_token).masked_fill(~free[:, :, None], NEVER).log_softmax(3)
+
+    def follow(self, memory: Memory, orders: Tensor) -> Tensor:
+        """`point` at every step of given orders, (titles, tokens), whose padding points at itself."""
+        previous = nn.functional.pad(orders[:, :-1], (1, 0), value=-1)
+        fed = self.inputs(memory, previous)
+        with torch.autocast(fed.device.type, enabled=False):
+            states, _ = self.gru(fed.to(self.gru.weight_ih_l0.dtype))
+        steps = torch.arange(orders.shape[1], device=orders.device)
+        return self.point(memory, states.to(fed.dtype), previous, orders.argsort(1)[:, None] < steps[:, None])
+
+    def save(self, folder: Path) -> None:
+        self.encoder.config.save_pretrained(folder)
+        self.pieces.tokenizer.save_pretrained(folder)
+        (folder / _SIZES).write_text(json.dumps(self.sizes), encoding="utf-8")
+        save_file({name: weight.cpu().clone() for name, weight in self.state_dict().items()}, folder / WEIGHTS)
+
+    @classmethod
+    def load(cls, folder: Path) -> "PointerNetwork":
+        encoder = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(folder))
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        network = cls(encoder, tokenizer, **json.loads((folder / _SIZES).read_bytes()))
+        network.load_state_dict(load_file(folder / WEIGHTS))
+        return network

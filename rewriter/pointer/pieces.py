@@ -1,0 +1,77 @@
+"""Turns titles into the encoder's word pieces, and remembers which token each piece belongs to."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+SHAPES = 12
+_PIECES_PER_TOKEN = 4
+_REMEMBERED = 100_000
+
+Encoded = tuple[list[int], list[int]]
+"""A title's piece ids, and a code for each piece: its token's index, times SHAPES, plus its shape."""
+
+
+class Batch(NamedTuple):
+    ids: Tensor  # (titles, pieces)
+    shapes: Tensor  # (titles, pieces); 0 is padding
+    owners: Tensor  # (titles, pieces): the token's index plus one, or 0 for padding and the encoder's own marks
+    lengths: Tensor  # (titles,), in tokens
+    width: int
+    """The most tokens in a title."""
+
+
+class Pieces:
+    def __init__(self, tokenizer: Any) -> None:
+        self.tokenizer = tokenizer
+        self._known: dict[str, tuple[list[int], list[int]]] = {}
+        marks = tokenizer("")["input_ids"]
+        self._opening, self._closing = marks[:1], marks[1:]
+
+    def encode(self, titles: Sequence[Sequence[str]]) -> list[Encoded]:
+        if len(self._known) > _REMEMBERED:
+            self._known = {}
+        known = self._known
+        if new := list({token for title in titles for token in title}.difference(known)):
+            self._learn(new)
+        encoded = []
+        for title in titles:
+            ids, codes = list(self._opening), [1] * len(self._opening)
+            for number, token in enumerate(title, 1):
+                pieces, shapes = known[token]
+                ids += pieces
+                codes += [number * SHAPES + shape for shape in shapes]
+            encoded.append((ids + self._closing, codes + [1] * len(self._closing)))
+        return encoded
+
+    def batch(self, titles: Sequence[Encoded], device: torch.device) -> Batch:
+        sizes = np.array([len(ids) for ids, _ in titles])
+        filled = np.arange(sizes.max()) < sizes[:, None]
+        table = np.zeros((2, *filled.shape), dtype=np.int64)
+        table[0] = self.tokenizer.pad_token_id or 0
+        for row in (0, 1):
+            table[row][filled] = np.fromiter(chain.from_iterable(title[row] for title in titles), np.int64)
+        ids, codes = torch.from_numpy(table).to(device)
+        owners = codes // SHAPES
+        return Batch(ids, codes % SHAPES, owners, owners.amax(1), int(table[1].max()) // SHAPES)
+
+    def _learn(self, tokens: list[str]) -> None:
+        # The leading space matters to byte-level tokenizers. Half a surrogate pair would stop any of them.
+        texts = [" " + token.encode(errors="replace").decode() for token in tokens]
+        for token, ids in zip(tokens, self.tokenizer(texts, add_special_tokens=False)["input_ids"], strict=True):
+            # The middle of a long part number tells the model nothing, and costs as much as real words.
+            ids = ids[: _PIECES_PER_TOKEN - 1] + ids[-1:] if len(ids) > _PIECES_PER_TOKEN else ids
+            ids = ids or [self.tokenizer.unk_token_id or 0]
+            shape = 2 + 2 * _case(token)
+            self._known[token] = ids, [shape] + [shape + 1] * (len(ids) - 1)
+
+
+def _case(token: str) -> int:
+    """What an uncased encoder cannot see."""
+    return (
+        0 if token.islower() else 1 if token.istitle() else 2 if token.isupper() else 3 if token.lower() != token else 4
+    )

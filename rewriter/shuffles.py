@@ -1,0 +1,97 @@
+"""The paper's shuffles, which turn a title into a worse one for a model to put right."""
+
+from itertools import pairwise
+from random import Random
+
+from rewriter.chunks import Role, chunk
+from rewriter.clues import Clues, letters
+from rewriter.product import Product
+
+MIX = {"unchanged": 15, "chunk": 55, "span": 25, "token": 5}
+
+
+def shuffle(product: Product, kind: str, random: Random) -> list[int]:
+    """A new order for the title's whitespace tokens, as their indexes. `kind` is one of settings.SHUFFLES."""
+    if kind == "multi":
+        kind = pick_level(random)
+    tokens = list(range(len(product.title.split())))
+    if kind == "unchanged":
+        return tokens
+    if kind == "random":
+        return random.sample(tokens, len(tokens))
+    if kind == "token":
+        pieces = _swap([[token] for token in tokens], random)
+    elif kind == "attribute":
+        pieces = _move_attributes(product, random) if random.random() * 100 >= MIX["unchanged"] else [tokens]
+    else:
+        pieces = _chunks(product, random)
+        pieces = _swap(_spans(pieces, random) if kind == "span" else pieces, random)
+    return [token for piece in pieces for token in piece]
+
+
+def pick_level(random: Random) -> str:
+    return random.choices(list(MIX), list(MIX.values()))[0]
+
+
+def shuffled_title(product: Product, kind: str, random: Random) -> str:
+    tokens = product.title.split()
+    return " ".join(tokens[index] for index in shuffle(product, kind, random))
+
+
+def _between(cuts: list[int], length: int) -> list[list[int]]:
+    return [list(range(start, stop)) for start, stop in pairwise([0, *cuts, length])]
+
+
+def _chunks(product: Product, random: Random) -> list[list[int]]:
+    """The chunker's phrases, with some boundaries dropped and some added.
+
+    A model that only ever saw one chunker's cuts would learn that chunker, and sellers cut elsewhere too.
+    """
+    clues = Clues.read(product)
+    title = clues.title
+    starts = {part.start for part in chunk(clues)}
+    cuts = [
+        title.places[index]
+        for index in range(1, len(title))
+        if random.random() < (0.95 if title.separated(index) else 0.6 if index in starts else 0.25)
+    ]
+    if not cuts and len(title) > 1:
+        cuts = [title.places[random.choice(sorted(starts - {0}) or range(1, len(title)))]]
+    return _between(cuts, len(product.title.split()))
+
+
+def _spans(chunks: list[list[int]], random: Random) -> list[list[int]]:
+    """Neighbouring chunks joined into two or more spans."""
+    if len(chunks) <= 2:
+        return chunks
+    cuts = random.sample([piece[0] for piece in chunks[1:]], random.randint(1, min(4, len(chunks) - 2)))
+    return _between(sorted(cuts), chunks[-1][-1] + 1)
+
+
+def _swap(pieces: list[list[int]], random: Random) -> list[list[int]]:
+    """Two or more of the pieces trade places."""
+    if len(pieces) < 2:
+        return pieces
+    chosen = random.sample(range(len(pieces)), 2 if random.random() < 0.5 else random.randint(2, min(5, len(pieces))))
+    swapped = list(pieces)
+    for place, source in zip(chosen, chosen[1:] + chosen[:1], strict=True):
+        swapped[place] = pieces[source]
+    return swapped
+
+
+def _move_attributes(product: Product, random: Random) -> list[list[int]]:
+    """Section 4.2: only attributes change position, be they values of the product's columns or found by the chunker."""
+    clues = Clues.read(product)
+    title, parts = clues.title, chunk(clues)
+    values = {letters(value) for value in product.attributes.values()}
+    pieces = _between([title.places[part.start] for part in parts[1:]], len(product.title.split()))
+    attributes = [
+        piece
+        for part, piece in zip(parts, pieces, strict=False)
+        if part.role not in (Role.DESCRIPTION, Role.KEYWORD, Role.FILLER) or letters(title.text(*part.span)) in values
+    ]
+    for piece in random.sample(attributes, min(len(attributes), random.randint(1, 3))):
+        place = pieces.index(piece)
+        pieces.remove(piece)
+        pieces.insert(random.choice([at for at in range(len(pieces) + 1) if at != place] or [0]), piece)
+    return pieces

@@ -1,0 +1,6 @@
+"""Trains a generator into a folder. See docs/generators.md."""
+
+from rewriter.training.progress import Progress
+from rewriter.training.run import train
+
+__all__ = ["Progress", "train"]
