@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from django.utils.html import format_html, format_html_join
@@ -85,7 +85,7 @@ def sequence_chart(sequence: Sequence) -> SafeString:
     return _svg(_join(marks), 244, f"GSB as products are added. The interval is now {span(sequence.interval)}.")
 
 
-def results_file(title: str, note: str, results: list[tuple[str, Result]]) -> str:
+def results_file(title: str, note: str, results: Collection[tuple[str, Result]]) -> str:
     """Stacked bars and intervals, a row for each result."""
     marks = [
         _text(x, 12, label, anchor)

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from annotations.reports.methods import methods_paragraph, why_this_interval
 from annotations.reports.raters import between_raters, rater_results
 from annotations.reports.tally import Tally
 from annotations.reports.wording import answer
+from annotations.studies.lifecycle import planned_votes_per_pair
 
 MOST_RATER_PAIRS_SHOWN = 200
 
@@ -25,9 +28,16 @@ def report_content(tally: Tally, *, pseudonyms: bool = False) -> dict[str, Any]:
             for baseline, each in tally.comparisons.items()
         ],
         "exclusions": tally.exclusions(pseudonyms=pseudonyms),
+        "ready_to_close": _ready_to_close(tally),
         "why_this_interval": why_this_interval(tally),
         "methods": methods_paragraph(tally),
     }
+
+
+def _ready_to_close(tally: Tally) -> bool:
+    study = tally.study
+    finished = np.bincount(tally.pooled.votes.pair) >= planned_votes_per_pair(study)
+    return not study.closed_at and 0 < study.pair_count <= finished.sum()
 
 
 def raters_content(tally: Tally, *, pseudonyms: bool = False) -> dict[str, Any]:

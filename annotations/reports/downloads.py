@@ -13,7 +13,9 @@ from django.utils.text import slugify
 from annotations.errors import Refusal
 from annotations.reports import charts, formats, records, table4
 from annotations.reports.breakdowns import MOST_GROUPS_SHOWN, break_down, dimensions
+from annotations.reports.comparison import Comparison
 from annotations.reports.content import raters_content, report_content
+from annotations.reports.methods import why_this_interval
 from annotations.reports.query import chosen_baseline, wants_pseudonyms
 from annotations.reports.tally import Tally
 from annotations.stats.sequence import confidence_sequence
@@ -26,7 +28,7 @@ OFFERS = {
     "Results by pair": {"CSV": "pairs.csv", "XLSX": "pairs.xlsx", "JSON": "pairs.json", "JSONL": "pairs.jsonl"},
     "Summary": {"CSV": "summary.csv", "XLSX": "summary.xlsx", "JSON": "summary.json", "JSONL": "summary.jsonl"},
     "Results table": {"LaTeX": "table4.tex", "Markdown": "table4.md", "SVG": "table4.svg"},
-    "Charts": {"GSB as votes came in": "sequence.svg", "GSB by category": "breakdown.svg"},
+    "Charts": {"GSB over time": "sequence.svg", "GSB by category": "breakdown.svg"},
     "The whole report": {"HTML, in one file": "report.html"},
 }
 CONTENT_TYPES = {
@@ -52,12 +54,14 @@ def _summary_json(tally: Tally, query: QueryDict) -> str:
     return orjson.dumps(document, default=list, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
 
 
+def _table4(tally: Tally) -> tuple[list[Comparison], int]:
+    return list(tally.comparisons.values()), len(tally.exclusions())
+
+
 def _table4_svg(tally: Tally, query: QueryDict) -> str:
-    comparisons = list(tally.comparisons.values())
-    title = f"{tally.study.candidate} against each baseline"
-    return charts.results_file(
-        title, table4.caption(comparisons), [(each.baseline, each.summary) for each in comparisons]
-    )
+    results = [(each.baseline, each.summary) for each in tally.comparisons.values()]
+    note = f"GSB = Good rate - Bad rate, on the pairs that changed. {why_this_interval(tally)}"
+    return charts.results_file(f"{tally.study.candidate} against each baseline", note, results)
 
 
 def _sequence_svg(tally: Tally, query: QueryDict) -> str:
@@ -73,7 +77,7 @@ def _breakdown_svg(tally: Tally, query: QueryDict) -> str:
     baseline, by = chosen_baseline(tally, query), query.get("by", "category")
     groups = break_down(tally, baseline, by)
     title = f"{tally.study.candidate} against {tally.baselines[baseline]}, by {dimensions(tally.study)[by].lower()}"
-    note = f"GSB on the pairs that changed. The 95% intervals hold for all {len(groups):,} groups at once."
+    note = "GSB on the pairs that changed. The 95% intervals hold for all groups at once; small groups have none."
     return charts.results_file(title, note, [(group.name, group) for group in groups[:MOST_GROUPS_SHOWN]])
 
 
@@ -90,8 +94,8 @@ def _report_html(tally: Tally, query: QueryDict) -> str:
 
 DOCUMENTS: dict[str, Callable[[Tally, QueryDict], str]] = {
     "summary.json": _summary_json,
-    "table4.tex": lambda tally, query: table4.as_latex(list(tally.comparisons.values())),
-    "table4.md": lambda tally, query: table4.as_markdown(list(tally.comparisons.values())),
+    "table4.tex": lambda tally, query: table4.as_latex(*_table4(tally)),
+    "table4.md": lambda tally, query: table4.as_markdown(*_table4(tally)),
     "table4.svg": _table4_svg,
     "sequence.svg": _sequence_svg,
     "breakdown.svg": _breakdown_svg,

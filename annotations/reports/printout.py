@@ -33,7 +33,9 @@ def file_text(file: VoteFile) -> str:
     lines = [
         answer(summary, "the candidate", "the baselines taken together" if several else against),
         "",
-        table4.as_text([file.pooled, *file.by_baseline] if several else file.by_baseline or [file.pooled]),
+        table4.as_text(
+            [file.pooled, *file.by_baseline] if several else file.by_baseline or [file.pooled], len(file.excluded)
+        ),
         "",
         f"For raters in general: {span(summary.interval_clustered_by_item_and_rater)}{caution}",
         f"Krippendorff's alpha: {coefficient(summary.agreement.alpha_nominal)} nominal, "

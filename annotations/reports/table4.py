@@ -29,13 +29,13 @@ def _knows_sample(comparisons: list[Comparison]) -> bool:
     return any(comparison.summary.whole_sample for comparison in comparisons)
 
 
-def caption(comparisons: list[Comparison]) -> str:
+def caption(comparisons: list[Comparison], excluded: int) -> str:
     sequential = any(comparison.sequential for comparison in comparisons)
     method = "anytime-valid confidence sequences" if sequential else "score intervals"
     text = f"GSB = Good rate - Bad rate, on the pairs that changed. Intervals are {method}, clustered by pair."
     if _knows_sample(comparisons):
         text += " Whole-sample GSB counts unchanged titles as Same."
-    return text
+    return text + (f" Raters excluded: {excluded}." if excluded else "")
 
 
 def aligned(rows: list[list[str]]) -> list[str]:
@@ -43,17 +43,19 @@ def aligned(rows: list[list[str]]) -> list[str]:
     return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
-def as_text(comparisons: list[Comparison]) -> str:
-    return "\n".join([*aligned(_rows(comparisons)), "", caption(comparisons)])
+def as_text(comparisons: list[Comparison], excluded: int) -> str:
+    return "\n".join([*aligned(_rows(comparisons)), "", caption(comparisons, excluded)])
 
 
-def as_markdown(comparisons: list[Comparison]) -> str:
+def as_markdown(comparisons: list[Comparison], excluded: int) -> str:
     header, *rows = ([re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", cell) for cell in row] for row in _rows(comparisons))
     rule = [":--", *["--:"] * (len(header) - 1)]
-    return "\n".join([*(f"| {' | '.join(row)} |" for row in (header, rule, *rows)), "", caption(comparisons), ""])
+    return "\n".join(
+        [*(f"| {' | '.join(row)} |" for row in (header, rule, *rows)), "", caption(comparisons, excluded), ""]
+    )
 
 
-def as_latex(comparisons: list[Comparison]) -> str:
+def as_latex(comparisons: list[Comparison], excluded: int) -> str:
     rows = _rows(comparisons)
     # The braces stop a name that starts with [ or * from being read as an argument of the line break before it.
     header, *body = (" & ".join([f"{{{_latex(name)}}}", *map(_latex, cells)]) + r" \\" for name, *cells in rows)
@@ -64,7 +66,7 @@ def as_latex(comparisons: list[Comparison]) -> str:
             rf"\begin{{tabular}}{{l{'r' * (len(rows[0]) - 1)}}}",
             *(r"\hline", header, r"\hline", *body, r"\hline"),
             r"\end{tabular}",
-            rf"\caption{{Human evaluation. {_latex(caption(comparisons))}}}",
+            rf"\caption{{Human evaluation. {_latex(caption(comparisons, excluded))}}}",
             r"\end{table*}",
             "",
         ]

@@ -15,6 +15,7 @@ from annotations.stats.votes import SCORES, Mask, Sample, Votes, distinct, total
 ENOUGH_RATERS = 10
 SMALLEST_USEFUL_GSB = 0.05
 TYPICAL_GSB = 0.2
+SLACK = 1.25  # so that the votes said to settle a result do so more often than not
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class WholeSample:
 
 @dataclass(frozen=True)
 class Settling:
-    """About how many more votes, on new pairs, would detect a GSB of this size."""
+    """About how many more votes, on new pairs, would settle a GSB of this size."""
 
     votes: int
     difference: float
@@ -112,7 +113,7 @@ def summarise(
         method="sequence" if sequential else "fixed",
         interval=interval,
         verdict=interval.verdict,
-        to_settle=_to_settle(votes, one_way, sequential) if interval.verdict == "unknown" else None,
+        to_settle=_to_settle(votes, interval, sequence) if interval.verdict == "unknown" else None,
         interval_clustered_by_item=panel,
         interval_clustered_by_item_and_rater=(
             None if two_way is None else intervals.two_way_interval(votes, two_way, interval)
@@ -140,16 +141,17 @@ def _whole_sample(sample: Sample, gsb: float | None, interval: Interval) -> Whol
     return WholeSample(pairs, changed, share, gsb * share, intervals.product_interval(gsb, interval, share, of_share))
 
 
-def _to_settle(votes: Votes, variance_of_mean: float | None, sequential: bool) -> Settling:
+def _to_settle(votes: Votes, interval: Interval, sequence: Sequence | None) -> Settling:
+    """If the rates hold, the interval narrows with the square root of the clusters that it rests on."""
     clusters = distinct(votes.cluster)
-    size = len(votes) / clusters if clusters else 1.0
-    # A handful of votes says little about their spread, so the planner's assumption counts as ten more clusters.
-    prior = planner.FEWEST_PAIRS
-    variance = ((variance_of_mean or 0) * clusters**2 + planner.pair_variance(size) * prior) / (clusters + prior)
-    difference = max(abs(float(votes.score.mean())), SMALLEST_USEFUL_GSB) if clusters >= prior else TYPICAL_GSB
-    needed = planner.clusters_needed(difference, variance, sequential=sequential)
-    if needed <= clusters:  # a difference that size would have shown by now
-        difference = max(abs(float(votes.score.mean())), difference * math.sqrt(needed / clusters) / 2)
-        needed = planner.clusters_needed(difference, variance, sequential=sequential)
-    more = max(needed - clusters, prior, clusters // 10) * size
+    read = int(sequence.clusters.max(initial=0)) if sequence else clusters
+    if read < planner.FEWEST_PAIRS:  # too few to go by
+        difference = TYPICAL_GSB
+        needed: float = planner.plan(difference, votes_per_pair=1, sequential=sequence is not None).pairs
+    else:
+        gsb = float(votes.score.mean())
+        margin = gsb - interval.low if gsb > 0 else interval.high - gsb
+        difference = max(abs(gsb), min(SMALLEST_USEFUL_GSB, margin / 2))
+        needed = SLACK * read * (margin / difference) ** (2.2 if sequence else 2)  # a sequence narrows a little slower
+    more = max(needed - clusters, planner.FEWEST_PAIRS) * (len(votes) / clusters if clusters else 1)
     return Settling(int(float(f"{more:.2g}")), difference)

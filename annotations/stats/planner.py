@@ -36,7 +36,8 @@ def plan(
         raise ValueError("The difference must be above 0 and at most 100 points of GSB.")
     if votes_per_pair < 1 or categories < 1:
         raise ValueError("A plan needs at least one vote per pair and one category.")
-    each = clusters_needed(difference, pair_variance(votes_per_pair), comparisons=categories, sequential=sequential)
+    needed = _pair_variance(votes_per_pair) * (_standard_errors(categories, sequential) / difference) ** 2
+    each = max(FEWEST_PAIRS, math.ceil(needed))
     votes = each * categories * votes_per_pair
     return Plan(each * categories, each, votes, math.ceil(votes * seconds_per_vote / 60))
 
@@ -45,17 +46,12 @@ def detectable(pairs: int, *, votes_per_pair: int = 3) -> float:
     """The smallest GSB that this many changed pairs detect four times in five; 1 when they detect nothing."""
     if pairs < FEWEST_PAIRS:
         return 1.0
-    return min(1.0, _standard_errors(1, False) * math.sqrt(pair_variance(votes_per_pair) / pairs))
+    return min(1.0, _standard_errors(1, False) * math.sqrt(_pair_variance(votes_per_pair) / pairs))
 
 
-def pair_variance(votes_per_pair: float) -> float:
+def _pair_variance(votes_per_pair: int) -> float:
     """The assumed variance of a pair's mean score, before any vote is in."""
     return (1 - SAME_RATE) * (1 + (votes_per_pair - 1) * CORRELATION) / votes_per_pair
-
-
-def clusters_needed(difference: float, variance: float, *, comparisons: int = 1, sequential: bool = False) -> int:
-    needed = variance * (_standard_errors(comparisons, sequential) / difference) ** 2
-    return max(FEWEST_PAIRS, math.ceil(needed))
 
 
 def _standard_errors(comparisons: int, sequential: bool) -> float:

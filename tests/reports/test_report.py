@@ -60,6 +60,14 @@ def test_only_a_study_that_ran_to_its_end_gets_the_fixed_interval(script, get, s
     assert (report["method"], report["verdict"]) == (method, "better" if method == "fixed" else "unknown")
 
 
+def test_a_study_with_every_vote_in_says_that_it_can_be_closed(script, page):
+    script.pair("ggg")
+    last = script.pair("gg")
+    assert "Every planned vote is in" not in text_of(page(script))
+    script.vote(last, "Cy", "b")
+    assert "Every planned vote is in" in text_of(page(script))
+
+
 def test_quick_votes_cannot_overtake_a_pair_that_is_still_with_a_rater(script, get, page):
     script.pair("g")
     slow = script.hold(script.pair(), "Bo")

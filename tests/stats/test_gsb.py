@@ -107,11 +107,15 @@ def test_late_votes_count_but_leave_the_sequence_as_it_stopped():
     assert (stopped.verdict, stopped.gsb) == ("better", 0.5)
 
 
-def test_the_votes_said_to_settle_it_do_so_if_the_rates_hold():
-    first = summarise(single_votes(18, 12, 10), sequential=True)
-    times = round(1 + first.to_settle.votes / 40)
-    assert (first.verdict, first.to_settle.difference) == ("unknown", 0.2)
-    assert summarise(single_votes(18 * times, 12 * times, 10 * times), sequential=True).verdict == "better"
+@pytest.mark.parametrize("sequential", [False, True])
+@pytest.mark.parametrize("counts", [(18, 12, 10), (10, 12, 18), (40, 30, 30), (114, 90, 96)])
+def test_the_votes_said_to_settle_it_do_so_if_the_rates_hold(counts, sequential):
+    def after(more):
+        return summarise(single_votes(*(round(n + n * more / sum(counts)) for n in counts)), sequential=sequential)
+
+    said = after(0).to_settle.votes
+    assert after(said).verdict != "unknown"
+    assert after(said / 4).verdict == "unknown"
 
 
 @settings(max_examples=150, derandomize=True, deadline=None)
