@@ -21,16 +21,35 @@ class Catalogue(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def newest_batch(self) -> "Batch | None":
+        return self.batches.filter(ready=True).order_by("pk").last()
+
 
 class Batch(models.Model):
-    """One unchanging upload. Its products stay invisible until it is ready."""
+    """One unchanging upload. It waits as a preview until it is confirmed, and stays invisible until it is ready."""
 
     catalogue = models.ForeignKey(Catalogue, models.CASCADE, related_name="batches")
     name = models.CharField(max_length=255)
+    file = models.FileField(blank=True, help_text="As it was uploaded or fetched.")
+    images_file = models.FileField(blank=True, help_text="A ZIP of images that came beside the file.")
+    taxonomy = models.FileField(blank=True, help_text="Google's list of category ids. Batches share the file.")
+    url = models.TextField(blank=True, help_text="Where the file is fetched from. It may hold a password.")
+    digest = models.CharField(max_length=64, blank=True, db_index=True, help_text="Of both files.")
+    choices = models.JSONField(default=dict, help_text="The admin's `mapping`, `sheet` and `encoding`, where given.")
+    preview = models.JSONField(default=dict, help_text="What those choices read. Emptied when the import ends.")
+    confirmed = models.BooleanField(default=False)
     ready = models.BooleanField(default=False)
-    product_count = models.PositiveIntegerField(default=0)
+
+    format = models.TextField(blank=True)
+    mapping = models.JSONField(default=dict, help_text="The column that each field was read from.")
     attribute_names = models.JSONField(default=list, help_text="The headers of the columns kept as attributes.")
+    product_count = models.PositiveIntegerField(default=0)
+    folded_count = models.PositiveIntegerField(default=0, help_text="Rows that were variants of the row above.")
+    skipped_count = models.PositiveIntegerField(default=0)
+    changes = models.JSONField(null=True, help_text="Products by kind of change; null for a catalogue's first batch.")
+
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    images_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -41,14 +60,15 @@ class Batch(models.Model):
         return reverse("catalogue:batch", args=[self.pk])
 
 
-class Picture(models.Model):
-    """A checked image in web size. Equal images are stored once."""
-
-    digest = models.CharField(max_length=64, primary_key=True)
+def _part_of_batch(related_name: str) -> models.ForeignKey:
+    """These rows come by the million. A constraint would check each one, and a cascade delete all under one lock."""
+    return models.ForeignKey(Batch, models.DO_NOTHING, related_name=related_name, db_constraint=False, db_index=False)
 
 
 class Product(models.Model):
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="products")
+    batch = _part_of_batch("products")
+    line = models.PositiveIntegerField(default=0, help_text="Where its row starts in the file.")
+    search = models.TextField(blank=True, help_text="The id, title and brand, case-folded.")
     sku = models.TextField(help_text="The shop's own id.")
     title = models.TextField()
     brand = models.TextField(blank=True)
@@ -58,10 +78,66 @@ class Product(models.Model):
     image = models.TextField(blank=True, help_text="The file name or URL in the feed.")
     attributes = models.JSONField(default=dict)
 
+    class Meta:
+        indexes = [models.Index(fields=["batch", "id"])]
+        constraints = [models.UniqueConstraint(fields=["batch", "sku"], name="one_product_per_id")]
+
+
+class RowProblem(models.Model):
+    batch = _part_of_batch("problems")
+    line = models.PositiveIntegerField()
+    reason = models.TextField()
+    skipped = models.BooleanField()
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "line"])]
+
+
+class ChangeKind(models.TextChoices):
+    NEW = "new"
+    CHANGED = "changed"
+    GONE = "gone"
+
+
+class Change(models.Model):
+    """How a product differs from the catalogue's batch before. It keeps its own text, as that batch may be deleted."""
+
+    batch = _part_of_batch("changed_products")
+    kind = models.CharField(max_length=8, choices=ChangeKind)
+    sku = models.TextField()
+    title = models.TextField()
+    old_title = models.TextField(blank=True, help_text="Empty unless the title is among what changed.")
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "kind", "id"])]
+
+
+class Picture(models.Model):
+    """A checked image in web sizes. Equal images are stored once."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+
+
+class ImageState(models.TextChoices):
+    WAITING = "waiting"
+    READY = "ready"
+    FAILED = "failed"
+    OFF = "off", "Not fetched, as downloads are turned off"
+
 
 class BatchImage(models.Model):
     """What became of one file name or URL in a batch's image column."""
 
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="images")
+    batch = _part_of_batch("images")
     source = models.TextField()
+    line = models.PositiveIntegerField(default=0, help_text="Of the first product that names it.")
+    state = models.CharField(max_length=8, choices=ImageState, default=ImageState.WAITING)
     picture = models.ForeignKey(Picture, models.PROTECT, null=True, related_name="+")
+    error = models.TextField(blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    needed = models.BooleanField(default=False, help_text="A study shows it, so it is fetched first.")
+    not_before = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "state", "-needed", "id"])]
+        constraints = [models.UniqueConstraint(fields=["batch", "source"], name="one_image_per_source")]

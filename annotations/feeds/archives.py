@@ -3,20 +3,29 @@
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO
 
 from annotations.feeds import limits
 from annotations.feeds.errors import FeedError, listing, quote
 
-TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
-TABLE_SUFFIXES |= {".xml", ".rss", ".atom", ".gz"}
+SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
+_TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl", ".ndjson"}
+_TABLE_SUFFIXES |= {".xml", ".rss", ".atom", ".gz"}
 
 # What zipfile and gzip raise on damaged bytes.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeDecodeError, OverflowError)
 _ENCRYPTED = 0x1
 
 
-def open_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
+def is_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4).startswith(SIGNATURES)
+
+
+def is_table(name: str) -> bool:
+    return PurePosixPath(name).suffix.lower() in _TABLE_SUFFIXES
+
+
+def open_zip(file: Path) -> zipfile.ZipFile:
     """The archive, once its directory shows that it is safe to read."""
     try:
         archive = zipfile.ZipFile(file)
@@ -39,6 +48,8 @@ def _check(archive: zipfile.ZipFile) -> None:
         path = PureWindowsPath(entry.filename)
         if path.anchor or ".." in path.parts:
             raise FeedError(f"The ZIP holds a path that escapes its folder: {quote(entry.filename)}.")
+        if len(path.parts) > limits.MAX_NESTING:
+            raise FeedError(f"The ZIP's folders are nested more than {limits.MAX_NESTING} deep.")
         if entry.flag_bits & _ENCRYPTED:
             raise FeedError("The file is protected by a password. Save it without one.")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -76,7 +87,7 @@ def files_in(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 def table_in(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     """The one table in the archive. A .txt file counts only when there is no other, as it is often a read-me."""
     files = files_in(archive)
-    for suffixes in (TABLE_SUFFIXES, {".txt"}):
+    for suffixes in (_TABLE_SUFFIXES, {".txt"}):
         tables = [entry for entry in files if PurePosixPath(entry.filename).suffix.lower() in suffixes]
         if len(tables) > 1:
             names = listing([entry.filename for entry in tables])

@@ -8,7 +8,11 @@ class FeedError(ValueError):
     """A fault that refuses the whole file. The message is one line that names the cause."""
 
 
-class MissingColumnError(FeedError):
+class ChoiceError(FeedError):
+    """The file may well be sound, and readable with another mapping, sheet or encoding."""
+
+
+class MissingColumnError(ChoiceError):
     """No row names the columns that are needed. It carries what was seen, so that a person can map them."""
 
     def __init__(self, message: str, *, headers: Sequence[str], sheets: Sequence[str] = ()) -> None:

@@ -67,6 +67,11 @@ class Feed:
         """The column that each field is read from, or ""."""
         return {name: self.table.headers[at[0]] if (at := self._columns.get(name)) else "" for name in FIELDS}
 
+    @property
+    def attribute_names(self) -> list[str]:
+        mapped = set(self.mapping.values())
+        return [header for header in self.table.headers if header not in mapped]
+
     def _fold(self) -> None:
         self.folded += 1
 

@@ -16,7 +16,7 @@ import chardet
 from annotations.feeds import archives, limits
 from annotations.feeds.errors import FeedError, quote
 
-_ZIP, _GZIP, _XLS = (b"PK\x03\x04", b"PK\x05\x06"), b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_GZIP, _XLS = b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", re.IGNORECASE)
 _BLOCK = 64 * 1024
@@ -56,8 +56,7 @@ class Source:
     def __enter__(self) -> "Source":
         try:
             self._size = self.path.stat().st_size
-            with self.path.open("rb") as file:
-                zipped = file.read(4).startswith(_ZIP)
+            zipped = archives.is_zip(self.path)
         except OSError as error:
             raise FeedError(f"Cannot read {self.path}: {error.strerror}.") from error
         if self._size > limits.MAX_BYTES:
@@ -78,7 +77,7 @@ class Source:
 
     @property
     def is_workbook(self) -> bool:
-        return self._opening.startswith((*_ZIP, _XLS))
+        return self._opening.startswith((*archives.SIGNATURES, _XLS))
 
     @contextmanager
     def bytes(self) -> Iterator[IO[bytes]]:

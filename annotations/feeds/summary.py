@@ -64,6 +64,5 @@ def summarise(feed: Feed, *, on_problem: Callable[[Problem], object], seconds: f
             summary.complete, summary.read = False, feed.table.progress()
             break
     summary.titles, summary.groups, summary.folded = len(titles), len(groups - {hash("")}), feed.folded
-    summary.mapping = feed.mapping
-    summary.attributes = [header for header in feed.table.headers if header not in summary.mapping.values()]
+    summary.mapping, summary.attributes = feed.mapping, feed.attribute_names
     return summary

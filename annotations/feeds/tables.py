@@ -28,7 +28,7 @@ from pathlib import Path
 
 from annotations.feeds import limits
 from annotations.feeds.delimited import DELIMITERS, ONE_COLUMN, delimited_rows, lines_of
-from annotations.feeds.errors import FeedError, MissingColumnError, Problem, quote
+from annotations.feeds.errors import ChoiceError, FeedError, MissingColumnError, Problem, quote
 from annotations.feeds.headers import Wanted, unique_headers
 from annotations.feeds.json_records import Record, is_json_lines, json_document, json_lines
 from annotations.feeds.options import ReadOptions
@@ -192,8 +192,8 @@ class Table:
             take(widths.index(max(widths)))
 
 
-def _undecodable(encoding: str, where: str = "") -> FeedError:
-    return FeedError(f"The file's text is not valid {encoding}{where}. Choose its encoding, or save it as UTF-8.")
+def _undecodable(encoding: str, where: str = "") -> ChoiceError:
+    return ChoiceError(f"The file's text is not valid {encoding}{where}. Choose its encoding, or save it as UTF-8.")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 
 from annotations.feeds import archives, limits
-from annotations.feeds.errors import FeedError, listing, quote
+from annotations.feeds.errors import ChoiceError, FeedError, listing, quote
 from annotations.feeds.sources import Source
 
 _READER = Path(__file__).with_name("sheet_process.py")
@@ -87,4 +87,4 @@ def sheet_position(names: list[str], wanted: str) -> int:
             return position
     if wanted in (numbers := [str(number) for number in range(1, len(names) + 1)]):
         return numbers.index(wanted)
-    raise FeedError(f"The workbook has no sheet {quote(wanted)}. Its sheets are {listing(names)}.")
+    raise ChoiceError(f"The workbook has no sheet {quote(wanted)}. Its sheets are {listing(names)}.")

@@ -1,0 +1,84 @@
+"""Looking through a batch of any size: search, pages that need no count, and the list of problems."""
+
+import csv
+import heapq
+import io
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import FileResponse, StreamingHttpResponse
+
+from annotations.catalogue.models import Batch, BatchImage, ImageState, Product
+from annotations.feeds.errors import Problem, quote
+
+PAGE_SIZE = 50
+_WORDS_SEARCHED = 8
+
+
+def search_products(batch: Batch, text: str) -> QuerySet[Product]:
+    """Those whose id, title and brand hold every word, each with the digest of its `picture`."""
+    products = batch.products.all()
+    for word in text.replace("\0", " ").casefold().split()[:_WORDS_SEARCHED]:
+        products = products.filter(search__contains=word)
+    picture = BatchImage.objects.filter(batch=batch, source=OuterRef("image")).values("picture")
+    return products.defer("search").annotate(picture=Subquery(picture))
+
+
+@dataclass(frozen=True)
+class Window:
+    """A page of rows, and the keys for `?before=` and `?after=` where there is more on that side."""
+
+    rows: list[Any]
+    before: int | None
+    after: int | None
+
+
+def window_of(rows: QuerySet, query: Mapping[str, Any]) -> Window:
+    before, after = (_key(query.get(name, "")) for name in ("before", "after"))
+    if before:
+        found = list(rows.filter(pk__lt=before).order_by("-pk")[: PAGE_SIZE + 1])
+        page = found[:PAGE_SIZE][::-1]
+        earlier, later = len(found) > PAGE_SIZE, True
+    else:
+        found = list(rows.filter(pk__gt=after).order_by("pk")[: PAGE_SIZE + 1])
+        page = found[:PAGE_SIZE]
+        earlier, later = bool(after), len(found) > PAGE_SIZE
+    return Window(page, page[0].pk if page and earlier else None, page[-1].pk if page and later else None)
+
+
+def _key(text: str) -> int:
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+def problems_of(batch: Batch, limit: int | None = None) -> Iterator[Problem]:
+    """The faults of rows and of images, by line."""
+    rows = batch.problems.order_by("line").values_list("line", "reason", "skipped")[:limit]
+    failed = batch.images.filter(state=ImageState.FAILED).order_by("line").values_list("line", "source", "error")
+    images = (
+        Problem(line, f"no picture from {quote(source, 2_000)}: {error}", skipped=False)
+        for line, source, error in failed[:limit].iterator()
+    )
+    return islice(heapq.merge(map(Problem._make, rows.iterator()), images), limit)
+
+
+def problems_download(batch: Batch) -> StreamingHttpResponse:
+    """Every reason opens with our own words, so no cell can be taken for a formula."""
+
+    def lines() -> Iterator[str]:
+        yield "\ufeffline,outcome,reason\r\n"
+        problems = problems_of(batch)
+        while some := list(islice(problems, 2_000)):
+            rows = ((line, "skipped" if skipped else "imported", reason) for line, reason, skipped in some)
+            csv.writer(text := io.StringIO()).writerows(rows)
+            yield text.getvalue()
+
+    disposition = f'attachment; filename="problems-{batch.pk}.csv"'
+    return StreamingHttpResponse(lines(), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
+
+
+def original_download(batch: Batch) -> FileResponse:
+    file = batch.file.open("rb")
+    return FileResponse(file, as_attachment=True, filename=batch.name, content_type="application/octet-stream")

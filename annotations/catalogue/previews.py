@@ -1,0 +1,61 @@
+"""What a waiting upload would import, and the choices that earlier uploads have taught."""
+
+from dataclasses import asdict
+from typing import Any
+
+from annotations.catalogue.files import on_disk, open_batch, open_batch_images
+from annotations.catalogue.models import Batch
+from annotations.feeds.errors import ChoiceError, MissingColumnError, Problem
+from annotations.feeds.sources import Source
+from annotations.feeds.summary import summarise
+
+SECONDS = 0.4
+_PROBLEMS_SHOWN = 10
+_EARLIER_BATCHES = 200
+
+
+def read_preview(batch: Batch) -> dict[str, Any]:
+    """A Summary with the headers, sheets and first problems; or, where other choices may help, with an `error`."""
+    problems: list[Problem] = []
+    seen: dict[str, Any] = {"headers": [], "sheets": [], "sheet": "", "mapping": {}}
+    try:
+        with open_batch(batch) as feed, open_batch_images(batch) as archive:
+            table = feed.table
+            seen = {"headers": table.headers, "sheets": table.sheets, "sheet": table.sheet, "mapping": feed.mapping}
+            summary = summarise(feed, on_problem=problems.append, seconds=SECONDS)
+            for product in summary.first:
+                product.image = product.image or (product.id if archive.find(product.id) else "")
+                product.description, product.attributes = product.description[:300], {}
+    except MissingColumnError as error:
+        return seen | {"error": str(error), "headers": error.headers, "sheets": error.sheets}
+    except ChoiceError as error:
+        return seen | {"error": str(error)}
+    return seen | asdict(summary) | {"problems": [problem._asdict() for problem in problems[:_PROBLEMS_SHOWN]]}
+
+
+def read_as_remembered(batch: Batch) -> None:
+    """Set the batch's choices and preview: the catalogue's last choices if they fit, else none, else another's."""
+    earlier = Batch.objects.filter(ready=True).exclude(choices={}).order_by("-pk")
+    own = batch.catalogue.newest_batch()
+    if own and own.choices and _try(batch, own.choices):
+        return
+    if _try(batch, {}):
+        return
+    plain = batch.preview
+    for choices in earlier.values_list("choices", flat=True)[:_EARLIER_BATCHES]:
+        columns = set(choices.get("mapping", {}).values()) - {""}
+        if columns and columns <= set(plain["headers"]):
+            if _try(batch, {"mapping": choices["mapping"]}):
+                return
+            break
+    batch.choices, batch.preview = {}, plain
+
+
+def _try(batch: Batch, choices: dict[str, Any]) -> bool:
+    batch.choices = dict(choices)
+    if "encoding" in choices:
+        with on_disk(batch.file) as path, Source(path) as source:
+            if source.is_workbook or source.encoding().startswith("utf"):  # Unicode shows itself; a code page does not
+                del batch.choices["encoding"]
+    batch.preview = read_preview(batch)
+    return "error" not in batch.preview

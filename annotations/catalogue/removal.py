@@ -1,0 +1,60 @@
+"""Deleting batches and catalogues, with their rows and files."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import ProtectedError
+from django.utils import timezone
+
+from annotations.accounts.models import AuditEntry, User
+from annotations.bulk import delete_rows
+from annotations.catalogue.models import Batch, BatchImage, Catalogue, Change, Product, RowProblem
+from annotations.catalogue.pictures import delete_unused_pictures
+from annotations.errors import Refusal
+from annotations.feeds.errors import listing
+from annotations.jobs.control import cancel_job
+
+PREVIEWS_KEPT = timedelta(days=2)
+
+
+def delete_batch(*, batch: Batch, user: User | None = None) -> None:
+    """With its runs. A catalogue goes with its last batch."""
+    _delete([batch])
+    if batch.ready:
+        AuditEntry.objects.create(user=user, action=f"Deleted the batch {batch} of {batch.catalogue}")
+    Catalogue.objects.filter(pk=batch.catalogue_id, batches=None).delete()
+
+
+def delete_catalogue(*, catalogue: Catalogue, user: User | None = None) -> None:
+    _delete(list(catalogue.batches.all()))
+    AuditEntry.objects.create(user=user, action=f"Deleted the catalogue {catalogue}")
+    catalogue.delete()
+
+
+def delete_forgotten_previews() -> None:
+    for batch in Batch.objects.filter(confirmed=False, ready=False, created_at__lt=timezone.now() - PREVIEWS_KEPT):
+        delete_batch(batch=batch)
+
+
+def empty_batch(batch: Batch) -> None:
+    for model in (Product, BatchImage, RowProblem, Change):
+        delete_rows(model.objects.filter(batch_id=batch.pk))
+
+
+def _delete(batches: list[Batch]) -> None:
+    with transaction.atomic():
+        try:
+            Batch.objects.filter(pk__in=[batch.pk for batch in batches]).delete()
+        except ProtectedError as error:
+            users = listing(sorted(map(str, error.protected_objects)))
+            raise Refusal(f"These use it, and would have to be deleted first: {users}.") from None
+        for job in filter(None, [job for batch in batches for job in (batch.job, batch.images_job)]):
+            cancel_job(job=job)  # a cancelled job writes nothing more
+    for batch in batches:
+        empty_batch(batch)
+        batch.file.delete(save=False)
+        batch.images_file.delete(save=False)
+        if not Batch.objects.filter(taxonomy=batch.taxonomy.name).exists():
+            batch.taxonomy.delete(save=False)
+    if any(batch.ready for batch in batches):
+        delete_unused_pictures()
