@@ -34,9 +34,9 @@ def seats_of(study: Study) -> list[Seat]:
 def baseline_names(study: Study) -> dict[Baseline, str]:
     """Results are keyed by these names, so two baselines that share one are told apart."""
     baselines = list(study.baselines.select_related("run"))
-    names = [baseline.name for baseline in baselines]
+    names = [baseline.name.casefold() for baseline in baselines]
     return {
-        baseline: baseline.name if names.count(baseline.name) == 1 else f"{baseline.name} ({number})"
+        baseline: baseline.name if names.count(baseline.name.casefold()) == 1 else f"{baseline.name} ({number})"
         for number, baseline in enumerate(baselines, 1)
     }
 

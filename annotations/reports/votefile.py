@@ -68,6 +68,12 @@ class Columns:
             raise FeedError(f"Line {line}: the {field} {value} is none of {', '.join(known)}.")
         return np.array(meanings, dtype=np.int64)[self.numbers[field]]
 
+    def in_any_case(self, field: str) -> Integers:
+        """For each row, the number of the first value that differs from its own in letter case at most."""
+        first: dict[str, int] = {}
+        numbers = [first.setdefault(value.casefold(), number) for number, value in enumerate(self.values[field])]
+        return np.array(numbers)[self.numbers[field]]
+
     def flag(self, field: str, *, blank: bool = False) -> Mask:
         return self.meaning(field, FLAGS, blank=blank) == 1
 
@@ -85,7 +91,8 @@ def read_votes(path: Path, *, options: ReadOptions, by: str = "", sequential: bo
         raise FeedError(f"The file has no column {quote(by)}. Its columns are {listing(table.headers)}.")
     if table.problems:
         raise FeedError(f"Line {table.problems[0].line}: {table.problems[0].reason}.")
-    if not columns.lines:
+    # An export of a study that nobody has voted in yet still says which pairs changed.
+    if not columns.lines or not (any(columns.values["label"]) or "changed" in table.index):
         raise FeedError("The file holds no votes.")
 
     score = columns.meaning("label", LABELS, blank=NO_VOTE)
@@ -95,7 +102,7 @@ def read_votes(path: Path, *, options: ReadOptions, by: str = "", sequential: bo
         if (nameless := real & voted & columns.is_blank(field)).any():
             raise FeedError(f"Line {columns.first_line(nameless)}: the vote has no {field}.")
 
-    item, rater, baseline = (columns.numbers[field] for field in ("item", "rater", "baseline"))
+    item, rater, baseline = columns.numbers["item"], columns.in_any_case("rater"), columns.in_any_case("baseline")
     pair = _combined([item, baseline, columns.numbers["candidate"]])
     cluster = _combined([np.where(columns.is_blank("cluster"), -1 - item, columns.numbers["cluster"])])
     cast = real & changed & voted & ~excluded
@@ -120,7 +127,7 @@ def read_votes(path: Path, *, options: ReadOptions, by: str = "", sequential: bo
         sequential or bool(columns.flag("sequential").any()),
         columns.flag("held_back")[counted],
     )
-    numbers = np.unique(baseline[real]).tolist() if "baseline" in table.index else []
+    numbers = np.unique(baseline[drawn]).tolist() if "baseline" in table.index else []
     names, raters = columns.values["baseline"], columns.values["rater"]
     parts = [baseline[counted] == number for number in numbers]
     grouping = by and group_values([columns.values["by"][number] for number in columns.numbers["by"][counted].tolist()])

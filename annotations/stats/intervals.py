@@ -10,7 +10,7 @@ from annotations.stats.votes import Floats, Integers, Mask, Votes, distinct, tot
 
 ALPHA = 0.05
 # Totals move in whole votes. Without this allowance, coverage dips below 94% when nearly every vote is Same.
-CONTINUITY = 0.25
+CONTINUITY = 0.5
 
 
 class Interval(NamedTuple):

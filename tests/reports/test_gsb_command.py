@@ -43,6 +43,7 @@ def test_table_4_of_the_paper(gsb):
     [
         CLEAN.replace(",", ";").replace("good", " GOOD "),
         "Our votes\n\n" + CLEAN.replace("item,rater,label", "Item ID,Annotator,Vote").replace("\n", "\r\n\r\n"),
+        CLEAN.replace("2,ann", "2,Ann"),
         CLEAN.replace("good", "G").replace("same", "tie").replace("bad", "b"),
         "\n".join(json.dumps(dict(zip(COLUMNS, row.split(","), strict=False))) for row in CLEAN.split()[1:]),
     ],
@@ -61,6 +62,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(gsb, text):
         ("item,rater,label,excluded\n1,ann,good,maybe\n", 'Line 2: the excluded "maybe"'),
         ("item,rater,score\n1,ann,1\n", "no label column"),
         ("item,rater,label\n", "holds no votes"),
+        ("item,rater,label\n1,ann,\n", "holds no votes"),
         ("", "is empty"),
     ],
 )

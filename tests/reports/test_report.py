@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from annotations.catalogue.models import Picture
 from annotations.reports import findings
 from annotations.reports.downloads import FILES
 from annotations.studies.models import Assignment
@@ -183,6 +184,15 @@ def test_the_browser_filters_pairs(script, get):
     }
     assert len(found.pop("all")) == 6
     assert found == {"wins": [ids["ggg"], ids["ggs"]], "losses": [ids["bb"]], "disagreements": [ids["ggb"]]}
+
+
+def test_the_browser_shows_the_picture_and_what_raters_wrote(script, page):
+    image = script.study.batch.images.create(source="mug.jpg", picture=Picture.objects.create(digest="abc"))
+    script.vote(script.pair(image=image), "Ann", "b", comment="<i>odd</i>", suggestion="Mug, Red")
+    content = page(script, "report/pairs/").content.decode()
+    assert 'src="/pictures/abc/thumb/"' in content
+    assert "&lt;i&gt;odd&lt;/i&gt;" in content
+    assert "Mug, Red" in content
 
 
 def test_agreement_is_on_the_title_and_bias_on_the_side(script, get):
