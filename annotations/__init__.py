@@ -1,3 +1,12 @@
 """The Django app. Each step has its own urls.py and api.py, and may have models.py and tasks.py."""
 
-STEPS = ("accounts", "jobs", "catalogue", "generation", "studies", "reports", "welcome")
+from importlib import import_module
+from importlib.util import find_spec
+
+STEPS = ("accounts", "jobs", "catalogue", "generation", "studies", "reports", "publishing", "experiments", "welcome")
+
+
+def import_from_steps(module: str) -> None:
+    for step in STEPS:
+        if find_spec(name := f"annotations.{step}.{module}"):
+            import_module(name)

@@ -12,6 +12,9 @@ class ApiPagination(PageNumberPagination):
     max_page_size = 1000
 
 
-def page_of(request: HttpRequest, rows: QuerySet, *, size: int = 50) -> Page:
-    """The page that `?page=` asks for; parts/pager.html shows the links."""
-    return Paginator(rows, size).get_page(request.GET.get("page"))
+def page_of(request: HttpRequest, rows: QuerySet, *, size: int = 50, count: int | None = None) -> Page:
+    """The page that `?page=` asks for; parts/pager.html shows the links. A known `count` saves counting."""
+    paginator = Paginator(rows, size)
+    if count is not None:
+        paginator.count = count
+    return paginator.get_page(request.GET.get("page"))

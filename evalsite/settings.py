@@ -107,7 +107,6 @@ AUTH_USER_MODEL = "annotations.User"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
-    "sesame.backends.ModelBackend",
 ]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
@@ -118,8 +117,6 @@ LOGIN_REDIRECT_URL = "welcome:home"
 SESSION_COOKIE_NAME = "titlelab_session"  # cookies ignore ports, and a laptop may run other Django sites
 CSRF_COOKIE_NAME = "titlelab_csrf"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
-SESAME_ONE_TIME = True
-SESAME_MAX_AGE = timedelta(days=14)
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

@@ -11,8 +11,7 @@ from rest_framework.test import APIClient
 
 from annotations.accounts.people import add_person
 from annotations.accounts.tokens import create_token
-from annotations.jobs.models import Queue
-from annotations.jobs.worker import work_once
+from tests.cast import finish_jobs
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -24,6 +23,14 @@ os.environ.setdefault("DJANGO_LIVE_TEST_SERVER_ADDRESS", "127.0.0.1")
 def missing(reason):
     """Skip on a laptop; fail in CI, which must have everything."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that CI runs on both databases."""
+    for item in items:
+        if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
 
 
 def pytest_runtest_setup(item):
@@ -85,12 +92,7 @@ def api_of():
 @pytest.fixture
 def run_jobs(db):
     """`run_jobs()` does all waiting work in this process, as a worker would. test_journey.py has real workers."""
-
-    def run():
-        while any(work_once(queue) for queue in Queue.values):
-            pass
-
-    return run
+    return finish_jobs
 
 
 @pytest.fixture(scope="session")

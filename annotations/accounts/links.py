@@ -1,16 +1,18 @@
 """One-time sign-in links."""
 
+from datetime import timedelta
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-import sesame.utils
 from django.conf import settings
-from django.db import transaction
+from django.core.signing import BadSignature, TimestampSigner
 from django.db.models import F
 from django.urls import reverse
 
 from annotations.accounts.models import User
 from annotations.errors import Refusal
+
+MAX_AGE = timedelta(days=14)
 
 
 def issue_link(*, user: User) -> str:
@@ -19,21 +21,27 @@ def issue_link(*, user: User) -> str:
         raise Refusal(f"{user} is deactivated. Activate the account first.")
     User.objects.filter(pk=user.pk).update(link_serial=F("link_serial") + 1)
     user.refresh_from_db()
-    token = sesame.utils.get_token(user, scope=str(user.link_serial))
-    return settings.BASE_URL + reverse("accounts:link", args=[user.link_serial, token])
+    return settings.BASE_URL + reverse("accounts:link", args=[_signer().sign(f"{user.pk}-{user.link_serial}")])
 
 
-def link_owner(*, serial: int, token: str) -> User | None:
-    user = sesame.utils.get_user(token, scope=str(serial), update_last_login=False)
-    return user if isinstance(user, User) and user.link_serial == serial else None
+def link_owner(token: str) -> User | None:
+    try:
+        pk, serial = _signer().unsign(token, max_age=MAX_AGE).split("-")
+    except BadSignature:
+        return None
+    return User.objects.filter(pk=pk, link_serial=int(serial), is_active=True).first()
 
 
-@transaction.atomic
-def spend_link(*, serial: int, token: str) -> User | None:
-    user = link_owner(serial=serial, token=token)
+def spend_link(token: str) -> User | None:
+    if not (user := link_owner(token)):
+        return None
     # The conditional UPDATE lets only one of two simultaneous uses through.
-    spent = user and User.objects.filter(pk=user.pk, link_serial=serial).update(link_serial=serial + 1)
-    return user if spent else None
+    unspent = User.objects.filter(pk=user.pk, link_serial=user.link_serial)
+    return user if unspent.update(link_serial=user.link_serial + 1) else None
+
+
+def _signer() -> TimestampSigner:
+    return TimestampSigner(salt="sign-in link", sep=".")
 
 
 def links_are_local() -> bool:

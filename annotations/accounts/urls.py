@@ -9,7 +9,7 @@ sign_in = LoginView.as_view(template_name="accounts/sign_in.html", authenticatio
 app_name = "accounts"
 urlpatterns = [
     path("sign-in/", allow(PUBLIC)(sign_in), name="sign_in"),
-    path("sign-in/<int:serial>/<slug:token>/", views.link, name="link"),
+    path("sign-in/<str:token>/", views.link, name="link"),
     path("sign-out/", allow(PUBLIC)(LogoutView.as_view()), name="sign_out"),
     path("account/", views.account, name="account"),
     path("account/tokens/<int:pk>/revoke/", views.revoke_token, name="revoke_token"),

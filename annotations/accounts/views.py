@@ -43,12 +43,12 @@ class TokenForm(forms.Form):
 
 @allow(PUBLIC)
 @never_cache
-def link(request: HttpRequest, serial: int, token: str) -> HttpResponse:
+def link(request: HttpRequest, token: str) -> HttpResponse:
     # Mail scanners follow links, so only a POST spends one.
-    if request.method == "POST" and (user := spend_link(serial=serial, token=token)):
+    if request.method == "POST" and (user := spend_link(token)):
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
         return redirect("welcome:home")
-    owner = link_owner(serial=serial, token=token)
+    owner = link_owner(token)
     if not owner and request.user.is_authenticated:
         messages.info(request, f"That link no longer works, but you are still signed in as {request.user}.")
         return redirect("welcome:home")

@@ -51,6 +51,11 @@ class Generator(models.Model):
         return settings.MODELS_DIR / self.folder_name
 
 
+class RunQuerySet(models.QuerySet["Run"]):
+    def listed(self) -> "RunQuerySet":
+        return self.select_related("generator", "job").order_by("-pk")
+
+
 class Run(models.Model):
     """One generator's titles for one batch."""
 
@@ -64,6 +69,8 @@ class Run(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = RunQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.generator.name

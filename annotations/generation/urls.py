@@ -1,2 +1,15 @@
+from django.urls import path
+
+from annotations.generation import views
+
 app_name = "generation"
-urlpatterns: list = []
+urlpatterns = [
+    path("batches/<int:pk>/advice/", views.advice, name="advice"),
+    path("batches/<int:pk>/generate/", views.generate, name="generate"),
+    path("runs/<int:pk>/", views.run, name="run"),
+    path("runs/<int:pk>/delete/", views.remove_run, name="delete_run"),
+    path("generators/", views.generators, name="generators"),
+    path("generators/train/", views.train, name="train"),
+    path("generators/<int:pk>/", views.generator, name="generator"),
+    path("generators/<int:pk>/delete/", views.remove_generator, name="delete_generator"),
+]

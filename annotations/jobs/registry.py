@@ -2,10 +2,8 @@
 
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
-from importlib.util import find_spec
 
-from annotations import STEPS
+from annotations import import_from_steps
 from annotations.jobs.work import Work
 
 Handler = Callable[[Work], bool]
@@ -33,6 +31,4 @@ def chore(function: Chore) -> Chore:
 
 @cache
 def load_tasks() -> None:
-    for step in STEPS:
-        if find_spec(name := f"annotations.{step}.tasks"):
-            import_module(name)
+    import_from_steps("tasks")

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 import django.db.models.expressions
 import django.db.models.functions.comparison
@@ -84,9 +85,22 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=255)),
+                ('file', models.FileField(blank=True, help_text='As it was uploaded or fetched.', upload_to='')),
+                ('images_file', models.FileField(blank=True, help_text='A ZIP of images that came beside the file.', upload_to='')),
+                ('taxonomy', models.FileField(blank=True, help_text="Google's list of category ids. Batches share the file.", upload_to='')),
+                ('url', models.TextField(blank=True, help_text='Where the file is fetched from. It may hold a password.')),
+                ('digest', models.CharField(blank=True, db_index=True, help_text='Of both files.', max_length=64)),
+                ('choices', models.JSONField(default=dict, help_text="The admin's `mapping`, `sheet` and `encoding`, where given.")),
+                ('preview', models.JSONField(default=dict, help_text='What those choices read. Emptied when the import ends.')),
+                ('confirmed', models.BooleanField(default=False)),
                 ('ready', models.BooleanField(default=False)),
-                ('product_count', models.PositiveIntegerField(default=0)),
+                ('format', models.TextField(blank=True)),
+                ('mapping', models.JSONField(default=dict, help_text='The column that each field was read from.')),
                 ('attribute_names', models.JSONField(default=list, help_text='The headers of the columns kept as attributes.')),
+                ('product_count', models.PositiveIntegerField(default=0)),
+                ('folded_count', models.PositiveIntegerField(default=0, help_text='Rows that were variants of the row above.')),
+                ('skipped_count', models.PositiveIntegerField(default=0)),
+                ('changes', models.JSONField(help_text="Products by kind of change; null for a catalogue's first batch.", null=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
                 ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('catalogue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='batches', to='annotations.catalogue')),
@@ -97,7 +111,13 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('source', models.TextField()),
-                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='images', to='annotations.batch')),
+                ('line', models.PositiveIntegerField(default=0, help_text='Of the first product that names it.')),
+                ('state', models.CharField(choices=[('waiting', 'Waiting'), ('ready', 'Ready'), ('failed', 'Failed'), ('off', 'Not fetched, as downloads are turned off')], default='waiting', max_length=8)),
+                ('error', models.TextField(blank=True)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('needed', models.BooleanField(default=False, help_text='A study shows it, so it is fetched first.')),
+                ('not_before', models.DateTimeField(null=True)),
+                ('batch', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='images', to='annotations.batch')),
                 ('picture', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotations.picture')),
             ],
         ),
@@ -148,6 +168,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name='batch',
+            name='images_job',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job'),
+        ),
+        migrations.AddField(
+            model_name='batch',
             name='job',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job'),
         ),
@@ -155,6 +180,8 @@ class Migration(migrations.Migration):
             name='Product',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('line', models.PositiveIntegerField(default=0, help_text='Where its row starts in the file.')),
+                ('search', models.TextField(blank=True, help_text='The id, title and brand, case-folded.')),
                 ('sku', models.TextField(help_text="The shop's own id.")),
                 ('title', models.TextField()),
                 ('brand', models.TextField(blank=True)),
@@ -163,7 +190,7 @@ class Migration(migrations.Migration):
                 ('group', models.TextField(blank=True, help_text='Shared by variants; empty for a product that has none.')),
                 ('image', models.TextField(blank=True, help_text='The file name or URL in the feed.')),
                 ('attributes', models.JSONField(default=dict)),
-                ('batch', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='products', to='annotations.batch')),
+                ('batch', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='products', to='annotations.batch')),
             ],
         ),
         migrations.CreateModel(
@@ -185,10 +212,20 @@ class Migration(migrations.Migration):
                 ('explanation', models.TextField(blank=True, help_text='Feedback on a practice pair.')),
                 ('taken', models.IntegerField(default=0, help_text='Live leases plus standing votes that count.')),
                 ('turn', models.GeneratedField(db_persist=True, expression=django.db.models.expressions.CombinedExpression(django.db.models.expressions.CombinedExpression(django.db.models.functions.comparison.Cast('taken', models.BigIntegerField()), '*', models.Value(4294967296)), '+', models.F('rank')), output_field=models.BigIntegerField())),
-                ('reopening', models.BigIntegerField(help_text='Study.reopenings when it last returned to the pool.', null=True)),
+                ('reopening', models.BigIntegerField(help_text='Study.reopenings * ROUND + rank, at its last return.', null=True)),
                 ('baseline', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='pairs', to='annotations.baseline')),
                 ('image', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='annotations.batchimage')),
                 ('product', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='annotations.product')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='RowProblem',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('line', models.PositiveIntegerField()),
+                ('reason', models.TextField()),
+                ('skipped', models.BooleanField()),
+                ('batch', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='problems', to='annotations.batch')),
             ],
         ),
         migrations.CreateModel(
@@ -223,7 +260,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name='baseline',
             name='run',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='annotations.run'),
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='baselines', to='annotations.run'),
         ),
         migrations.CreateModel(
             name='Seat',
@@ -235,6 +272,7 @@ class Migration(migrations.Migration):
                 ('reopening', models.BigIntegerField(default=0, help_text='Every reopening up to this one has been offered.')),
                 ('sides', models.CharField(blank=True, help_text='The rest of the current block of sides.', max_length=16)),
                 ('dealt', models.PositiveIntegerField(default=0, help_text='Real assignments made.')),
+                ('taken', models.IntegerField(default=0, help_text="This seat's part of the pairs' `taken`.")),
                 ('extras', models.PositiveIntegerField(default=0, help_text='Checks, gold pairs and repeats made.')),
                 ('lease_until', models.DateTimeField(help_text='When the held assignments lapse.', null=True)),
                 ('recalled', models.BooleanField(default=False, help_text='The hand changed since the rater last fetched it.')),
@@ -270,16 +308,16 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=200)),
                 ('state', models.CharField(choices=[('preparing', 'Preparing'), ('draft', 'Draft'), ('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed')], default='preparing', max_length=16)),
-                ('votes_per_pair', models.PositiveSmallIntegerField(default=3, help_text='Null: every rater, every pair.', null=True)),
-                ('sample_size', models.PositiveIntegerField(help_text='Null: all products.', null=True)),
+                ('votes_per_pair', models.PositiveSmallIntegerField(blank=True, default=3, help_text='Null: every rater, every pair.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)])),
+                ('sample_size', models.PositiveIntegerField(blank=True, help_text='Null: all products.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000000000)])),
                 ('sampling', models.CharField(choices=[('random', 'At random'), ('stratified', 'At random within each category')], default='random', max_length=16)),
-                ('seed', models.PositiveIntegerField()),
+                ('seed', models.PositiveIntegerField(blank=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(2147483647)])),
                 ('blind', models.BooleanField(default=True)),
-                ('visible_length', models.PositiveSmallIntegerField(default=70)),
-                ('guidelines', models.TextField(blank=True)),
+                ('visible_length', models.PositiveSmallIntegerField(default=70, validators=[django.core.validators.MinValueValidator(10), django.core.validators.MaxValueValidator(500)])),
+                ('guidelines', models.TextField(blank=True, max_length=10000)),
                 ('reason_tags', models.JSONField(default=list)),
                 ('practice', models.BooleanField(default=True, help_text='Raters start with a few practice pairs.')),
-                ('check_rate', models.FloatField(default=0.05, help_text='Checks, gold pairs and repeats per real pair.')),
+                ('check_rate', models.FloatField(default=0.05, help_text='Checks, gold pairs and repeats per real pair.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(0.5)])),
                 ('stop_on_verdict', models.BooleanField(default=False)),
                 ('stopped_early', models.BooleanField(default=False, help_text='It was closed before every planned vote was in.')),
                 ('pair_count', models.PositiveIntegerField(default=0, help_text='Real pairs, which raters vote on.')),
@@ -292,6 +330,15 @@ class Migration(migrations.Migration):
                 ('candidate', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='studies', to='annotations.run')),
                 ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
                 ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Stop',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('before_rank', models.BigIntegerField(help_text='It had read the pairs ranked before this.')),
+                ('read_at', models.DateTimeField(help_text='It had read the votes cast until then.')),
+                ('study', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='stop', to='annotations.study')),
             ],
         ),
         migrations.AddField(
@@ -323,6 +370,20 @@ class Migration(migrations.Migration):
                 ('assignment', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='votes', to='annotations.assignment')),
             ],
         ),
+        migrations.CreateModel(
+            name='Change',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('kind', models.CharField(choices=[('new', 'New'), ('changed', 'Changed'), ('gone', 'Gone')], max_length=8)),
+                ('sku', models.TextField()),
+                ('title', models.TextField()),
+                ('old_title', models.TextField(blank=True, help_text='Empty unless the title is among what changed.')),
+                ('batch', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='changed_products', to='annotations.batch')),
+            ],
+            options={
+                'indexes': [models.Index(fields=['batch', 'kind', 'id'], name='annotations_batch_i_41479b_idx')],
+            },
+        ),
         migrations.AddIndex(
             model_name='job',
             index=models.Index(fields=['state', 'queue'], name='annotations_state_201f8b_idx'),
@@ -334,6 +395,26 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='generator',
             constraint=models.UniqueConstraint(condition=models.Q(('method', 'model'), _negated=True), fields=('kind', 'method', 'column'), name='one_untrained_generator'),
+        ),
+        migrations.AddIndex(
+            model_name='batchimage',
+            index=models.Index(fields=['batch', 'state', '-needed', 'id'], name='annotations_batch_i_e35dab_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='batchimage',
+            constraint=models.UniqueConstraint(fields=('batch', 'source'), name='one_image_per_source'),
+        ),
+        migrations.AddIndex(
+            model_name='product',
+            index=models.Index(fields=['batch', 'id'], name='annotations_batch_i_fa0c59_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='product',
+            constraint=models.UniqueConstraint(fields=('batch', 'sku'), name='one_product_per_id'),
+        ),
+        migrations.AddIndex(
+            model_name='rowproblem',
+            index=models.Index(fields=['batch', 'line'], name='annotations_batch_i_84a4d0_idx'),
         ),
         migrations.AddConstraint(
             model_name='rewrite',

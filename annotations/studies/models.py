@@ -1,5 +1,6 @@
 import uuid
 
+from django.core.validators import BaseValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import F, Q
 from django.db.models.functions import Cast
@@ -11,6 +12,10 @@ from annotations.generation.models import Run
 from annotations.jobs.models import Job
 
 ROUND = 2**32  # a pair's turn is taken * ROUND + rank, so every first vote comes before any second vote
+
+
+def between(low: float, high: float) -> list[BaseValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
 
 
 class StudyState(models.TextChoices):
@@ -26,21 +31,32 @@ class Sampling(models.TextChoices):
     STRATIFIED = "stratified", "At random within each category"
 
 
+class StudyQuerySet(models.QuerySet["Study"]):
+    def listed(self) -> "StudyQuerySet":
+        return self.select_related("batch", "candidate__generator", "job").prefetch_related("baselines").order_by("-pk")
+
+
 class Study(models.Model):
     name = models.CharField(max_length=200)
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="studies")
     candidate = models.ForeignKey(Run, models.PROTECT, related_name="studies")
     state = models.CharField(max_length=16, choices=StudyState, default=StudyState.PREPARING)
-    votes_per_pair = models.PositiveSmallIntegerField(null=True, default=3, help_text="Null: every rater, every pair.")
-    sample_size = models.PositiveIntegerField(null=True, help_text="Null: all products.")
+    votes_per_pair = models.PositiveSmallIntegerField(
+        null=True, blank=True, default=3, validators=between(1, 100), help_text="Null: every rater, every pair."
+    )
+    sample_size = models.PositiveIntegerField(
+        null=True, blank=True, validators=between(1, 10**9), help_text="Null: all products."
+    )
     sampling = models.CharField(max_length=16, choices=Sampling, default=Sampling.RANDOM)
-    seed = models.PositiveIntegerField()
+    seed = models.PositiveIntegerField(blank=True, validators=between(0, 2**31 - 1))
     blind = models.BooleanField(default=True)
-    visible_length = models.PositiveSmallIntegerField(default=70)
-    guidelines = models.TextField(blank=True)
+    visible_length = models.PositiveSmallIntegerField(default=70, validators=between(10, 500))
+    guidelines = models.TextField(blank=True, max_length=10_000)
     reason_tags = models.JSONField(default=list)
     practice = models.BooleanField(default=True, help_text="Raters start with a few practice pairs.")
-    check_rate = models.FloatField(default=0.05, help_text="Checks, gold pairs and repeats per real pair.")
+    check_rate = models.FloatField(
+        default=0.05, validators=between(0, 0.5), help_text="Checks, gold pairs and repeats per real pair."
+    )
     stop_on_verdict = models.BooleanField(default=False)
     stopped_early = models.BooleanField(default=False, help_text="It was closed before every planned vote was in.")
     pair_count = models.PositiveIntegerField(default=0, help_text="Real pairs, which raters vote on.")
@@ -51,6 +67,8 @@ class Study(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True)
     closed_at = models.DateTimeField(null=True)
+
+    objects = StudyQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name
@@ -63,7 +81,7 @@ class Baseline(models.Model):
     """What the candidate is compared with: another run, or the original titles."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="baselines")
-    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="+")
+    run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="baselines")
     name = models.CharField(max_length=300)
     pair_count = models.PositiveIntegerField(default=0)
     unchanged_count = models.PositiveIntegerField(default=0)
@@ -124,7 +142,7 @@ class Pair(models.Model):
         output_field=models.BigIntegerField(),
         db_persist=True,
     )
-    reopening = models.BigIntegerField(null=True, help_text="Study.reopenings when it last returned to the pool.")
+    reopening = models.BigIntegerField(null=True, help_text="Study.reopenings * ROUND + rank, at its last return.")
 
     class Meta:
         indexes = [
@@ -145,6 +163,7 @@ class Seat(models.Model):
     reopening = models.BigIntegerField(default=0, help_text="Every reopening up to this one has been offered.")
     sides = models.CharField(max_length=16, blank=True, help_text="The rest of the current block of sides.")
     dealt = models.PositiveIntegerField(default=0, help_text="Real assignments made.")
+    taken = models.IntegerField(default=0, help_text="This seat's part of the pairs' `taken`.")
     extras = models.PositiveIntegerField(default=0, help_text="Checks, gold pairs and repeats made.")
     lease_until = models.DateTimeField(null=True, help_text="When the held assignments lapse.")
     recalled = models.BooleanField(default=False, help_text="The hand changed since the rater last fetched it.")

@@ -1,7 +1,10 @@
 from django.urls import path
-from django.views.generic import TemplateView
 
-from annotations.accounts.access import EVERYONE, allow
+from annotations.welcome import views
 
 app_name = "welcome"
-urlpatterns = [path("", allow(EVERYONE)(TemplateView.as_view(template_name="base.html")), name="home")]
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("sample/", views.sample, name="sample"),
+    path("sample/remove/", views.remove, name="remove_sample"),
+]

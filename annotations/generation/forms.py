@@ -1,0 +1,52 @@
+from typing import Any
+
+from django import forms
+
+from annotations.catalogue.models import Batch
+from annotations.generation.models import Generator, Method
+from annotations.generation.runs import untrained_generator
+from annotations.generation.training import DEFAULT_MINUTES
+
+
+class RunForm(forms.Form):
+    generator = forms.ChoiceField()
+
+    def __init__(self, *args: Any, batch: Batch, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.batch = batch
+        self.models = Generator.objects.filter(method=Method.MODEL, ready=True, kind=batch.catalogue.kind)
+        groups = {
+            "No training needed": {
+                Method.RULES: "Rules: reorder phrases by weight",
+                Method.COMPLETE: "Complete short titles from the other columns",
+            },
+            "Trained models": {f"model:{model.pk}": model.name for model in self.models.order_by("-pk")},
+            "Titles already in a column of the file": {f"column:{name}": name for name in batch.attribute_names},
+        }
+        self.fields["generator"].choices = {name: group for name, group in groups.items() if group}  # type: ignore[attr-defined]
+
+    def chosen(self) -> Generator:
+        method, _, which = self.cleaned_data["generator"].partition(":")
+        if method == Method.MODEL:
+            return self.models.get(pk=which)
+        return untrained_generator(batch=self.batch, method=method, column=which)
+
+
+class BatchesField(forms.ModelMultipleChoiceField):
+    def label_from_instance(self, batch: Any) -> str:
+        return f"{batch.catalogue}: {batch} ({batch.product_count:,} products)"
+
+
+class TrainForm(forms.Form):
+    batches = BatchesField(
+        Batch.objects.filter(ready=True).select_related("catalogue").order_by("-pk"),
+        widget=forms.CheckboxSelectMultiple,
+        label="Learn from",
+        help_text="The model learns how titles are put together. More titles give a better model.",
+    )
+    minutes = forms.FloatField(
+        initial=DEFAULT_MINUTES,
+        label="Time budget in minutes",
+        help_text="Five suit a few hundred titles. Give a large catalogue thirty or more.",
+    )
+    name = forms.CharField(max_length=200, required=False, label="Name (optional)")

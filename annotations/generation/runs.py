@@ -1,0 +1,127 @@
+"""Running a generator over a batch."""
+
+import json
+import time
+from functools import lru_cache
+
+from django.db import transaction
+from django.db.models import F
+
+import rewriter
+from annotations.accounts.models import User
+from annotations.bulk import insert_rows, refresh_statistics
+from annotations.catalogue.models import Batch
+from annotations.errors import Refusal
+from annotations.generation.models import Generator, Method, Rewrite, Run
+from annotations.generation.sources import read_products
+from annotations.jobs.control import start_job
+from annotations.jobs.models import Queue
+from annotations.jobs.work import Work
+from rewriter.cleaning import clean_title
+
+FIRST_CHUNK, LARGEST_CHUNK = 256, 8192
+COLUMNS = ("run_id", "product_id", "text", "changed", "confidence", "reason", "runners_up")
+
+
+class ColumnTitles(rewriter.Generator):
+    """Titles that an outside system wrote into a column of the file."""
+
+    version = "column"
+
+    def __init__(self, column: str) -> None:
+        self.column = column
+
+    def _rewrite(self, products: list[rewriter.Product]) -> list[rewriter.Rewrite]:
+        cells = [(clean_title(product.attributes.get(self.column, "")), product.title) for product in products]
+        return [rewriter.Rewrite(cell or title, reason="" if cell else "The cell is empty.") for cell, title in cells]
+
+
+def untrained_generator(*, batch: Batch, method: str, column: str = "") -> Generator:
+    """The rules, the completer, or a column of the batch's file."""
+    if method == Method.COLUMN:
+        column = _find_column(batch, column)
+        name = f"Column “{column[:200]}”"
+    else:
+        column, name = "", Method(method).label
+    identity = {"kind": batch.catalogue.kind, "method": method, "column": column}
+    return Generator.objects.get_or_create(**identity, defaults={"name": name, "ready": True})[0]
+
+
+def _find_column(batch: Batch, wanted: str) -> str:
+    names: list[str] = batch.attribute_names
+    alike = [name for name in names if name.casefold().split() == wanted.casefold().split()]
+    if not alike:
+        raise Refusal(f"{batch} has no column “{wanted}”. Its other columns are: {', '.join(names) or 'none'}.")
+    return wanted if wanted in alike else alike[0]
+
+
+@transaction.atomic
+def start_run(*, batch: Batch, generator: Generator, user: User | None) -> Run:
+    if not batch.ready:
+        raise Refusal(f"{batch} has not been imported yet.")
+    if not generator.ready:
+        raise Refusal(f"{generator} has not finished training.")
+    if generator.kind != batch.catalogue.kind:
+        raise Refusal(f"{generator} writes another kind of text than {batch} holds.")
+    if generator.method == Method.COLUMN:
+        _find_column(batch, generator.column)
+    run = Run.objects.create(batch=batch, generator=generator, created_by=user)
+    run.job = start_job(
+        kind="generate",
+        queue=Queue.GENERATE,
+        subject_id=run.pk,
+        title=f"Write titles for {batch} with {generator}",
+        url=run.get_absolute_url(),
+        user=user,
+    )
+    run.save(update_fields=["job"])
+    return run
+
+
+def continue_run(work: Work) -> bool:
+    run = Run.objects.select_related("batch", "generator").get(pk=work.subject_id)
+    if not run.total:
+        work.report(stage="Loading the generator")
+    generator = _load(run.generator)
+    if run.total and run.version != generator.version:
+        raise Refusal(f"{run.generator} changed since this run began. Start a new run.")
+    row, done = Run.objects.filter(pk=run.pk), run.total
+    size = work.cursor.get("size", FIRST_CHUNK)
+    while products := read_products(run.batch.products.all(), after=work.cursor.get("after", 0), limit=size):
+        work.report(stage="Writing titles")
+        began = time.monotonic()
+        rows = [
+            (run.pk, pk, new.text, new.text != product.title, new.confidence, new.reason, json.dumps(new.runners_up))
+            for (pk, product), new in zip(products.items(), generator.rewrite(list(products.values())), strict=True)
+        ]
+        if time.monotonic() - began < 1:  # a chunk of a second or two suits a laptop and a GPU alike
+            size = min(size * 2, LARGEST_CHUNK)
+        done += len(rows)
+        with work.commit(fraction=done / run.batch.product_count, after=max(products), size=size):
+            insert_rows(Rewrite, COLUMNS, rows)
+            changed = F("changed") + sum(row[3] for row in rows)
+            row.update(total=done, changed=changed, version=generator.version, device=generator.device)
+        if work.should_yield():
+            return False
+    refresh_statistics(Rewrite)
+    with work.commit():
+        row.update(ready=True)
+    return True
+
+
+def _load(generator: Generator) -> rewriter.Generator:
+    if generator.method == Method.COLUMN:
+        return ColumnTitles(generator.column)
+    return _load_model(str(generator.folder)) if generator.method == Method.MODEL else rewriter.load(generator.method)
+
+
+_load_model = lru_cache(maxsize=2)(rewriter.load)
+
+
+@transaction.atomic
+def delete_run(*, run: Run) -> None:
+    if run.studies.exists() or run.baselines.exists():
+        raise Refusal("A study uses these titles. Delete the study first.")
+    if run.job:
+        run.job.delete()  # a worker that holds it can write no more
+    run.delete()

@@ -1,0 +1,104 @@
+"""Trained models: training one from batches, or adding one trained elsewhere."""
+
+import shutil
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from annotations.accounts.models import User
+from annotations.catalogue.models import Batch
+from annotations.errors import Refusal
+from annotations.generation.models import Generator, Method
+from annotations.generation.sources import stream_products
+from annotations.jobs.control import start_job
+from annotations.jobs.models import Queue
+from annotations.jobs.work import Work
+from rewriter.folder import read_card
+from rewriter.settings import TrainSettings
+
+DEFAULT_MINUTES, MAX_MINUTES = 5, 7 * 24 * 60
+MAX_LOSS_POINTS = 400
+
+
+@transaction.atomic
+def start_training(
+    *, batches: Sequence[Batch], minutes: float = DEFAULT_MINUTES, name: str = "", user: User | None
+) -> Generator:
+    if not batches or not all(batch.ready for batch in batches):
+        raise Refusal("Choose at least one batch that has been imported.")
+    if not 0 < minutes <= MAX_MINUTES:
+        raise Refusal(f"The time budget is above 0 and at most {MAX_MINUTES:,} minutes.")
+    generator = Generator.objects.create(
+        kind=batches[0].catalogue.kind,
+        method=Method.MODEL,
+        folder_name=uuid.uuid4().hex,
+        minutes=minutes,
+        created_by=user,
+    )
+    generator.name = name or f"Model {generator.pk}"
+    generator.batches.set(batches)
+    generator.job = start_job(
+        kind="train",
+        queue=Queue.TRAIN,
+        subject_id=generator.pk,
+        title=f"Train {generator}",
+        url=generator.get_absolute_url(),
+        user=user,
+    )
+    generator.save()
+    return generator
+
+
+def continue_training(work: Work) -> bool:
+    """One long piece. After a crash or a cancel, the trainer resumes from its own checkpoint."""
+    generator = Generator.objects.get(pk=work.subject_id)
+    row, batches, losses = Generator.objects.filter(pk=generator.pk), list(generator.batches.all()), generator.losses
+    if not batches:
+        raise Refusal("The batches to train on have been deleted.")
+
+    def on_progress(progress: Any) -> None:
+        work.report(fraction=progress.fraction, stage=progress.stage)
+        if progress.loss is not None:
+            kept = [point for point in losses if point[0] < progress.step]
+            losses[:] = [*(kept[::2] if len(kept) > MAX_LOSS_POINTS else kept), [progress.step, progress.loss]]
+            with work.commit():
+                row.update(losses=losses)
+
+    if not generator.folder.exists():  # it does when a worker died just after finishing
+        work.report(stage="Loading the pretrained model")
+        from rewriter.training import train  # imports torch
+
+        generator.folder.parent.mkdir(parents=True, exist_ok=True)
+        chosen = TrainSettings(minutes=generator.minutes or DEFAULT_MINUTES, pretrained=settings.PRETRAINED_MODEL)
+        train(lambda: stream_products(batches), generator.folder, chosen, on_progress)
+    with work.commit():
+        row.update(ready=True, card=read_card(generator.folder))
+    return True
+
+
+def add_model(*, folder: Path, name: str) -> Generator:
+    """Copy in a folder that the `train` command wrote."""
+    card = read_card(folder)
+    generator = Generator(
+        name=name, kind=card["kind"], method=Method.MODEL, folder_name=uuid.uuid4().hex, card=card, ready=True
+    )
+    shutil.copytree(folder, generator.folder)
+    generator.save()
+    return generator
+
+
+def delete_model(*, generator: Generator) -> None:
+    if generator.method != Method.MODEL:
+        raise Refusal("Only a trained model can be deleted.")
+    if generator.runs.exists():
+        raise Refusal(f"{generator} has written titles. Delete those first.")
+    with transaction.atomic():
+        if generator.job:
+            generator.job.delete()
+        generator.delete()
+    for folder in generator.folder.parent.glob(f"*{generator.folder_name}*"):  # its checkpoint too
+        shutil.rmtree(folder, ignore_errors=True)

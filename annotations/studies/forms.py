@@ -1,0 +1,106 @@
+from typing import Any
+
+from django import forms
+
+from annotations.generation.models import Run
+from annotations.studies.design import GUIDELINES, REASON_TAGS
+from annotations.studies.models import PairKind, Score, Study
+
+ORIGINAL = "original"
+
+
+class StudyForm(forms.ModelForm):
+    name = forms.CharField(max_length=200, required=False, label="Name (optional)", help_text="Raters see it.")
+    baselines = forms.MultipleChoiceField(label="Compare with", initial=[ORIGINAL], widget=forms.CheckboxSelectMultiple)
+    everyone = forms.BooleanField(required=False, label="Every rater votes on every pair instead")
+    check_percent = forms.FloatField(
+        initial=5,
+        min_value=0,
+        max_value=50,
+        label="Checks per 100 pairs",
+        help_text="Attention checks, gold pairs and side-swapped repeats. They stay out of GSB.",
+    )
+    own_tags = forms.CharField(
+        required=False,
+        label="Your own reason tags",
+        help_text=f"Separated by commas. Added to: {', '.join(REASON_TAGS)}.",
+    )
+
+    MAIN = ("baselines", "votes_per_pair", "everyone", "sample_size", "name")
+
+    class Meta:
+        model = Study
+        fields = [
+            "votes_per_pair", "sample_size", "sampling", "seed", "blind", "practice", "stop_on_verdict",
+            "visible_length", "guidelines",
+        ]  # fmt: skip
+        labels = {
+            "sample_size": "Products to sample",
+            "sampling": "Draw the sample",
+            "blind": "Blind: raters cannot tell which title is the rewrite",
+            "practice": "Start each rater on a few practice pairs",
+            "stop_on_verdict": "Close the study by itself once the verdict is in",
+            "visible_length": "Characters that an ad shows",
+            "guidelines": "Guidelines for raters",
+        }
+        help_texts = {
+            "votes_per_pair": "Each pair goes to this many different raters.",
+            "sample_size": "Leave it empty for all of them.",
+            "seed": "The same seed gives the same sample and order. Empty picks one.",
+        }
+
+    def __init__(self, *args: Any, candidate: Run, **kwargs: Any) -> None:
+        super().__init__(*args, initial={"guidelines": GUIDELINES}, **kwargs)
+        others = candidate.batch.runs.listed().filter(ready=True).exclude(pk=candidate.pk)
+        self.runs = {ORIGINAL: None} | {str(run.pk): run for run in others}
+        self.fields["baselines"].choices = [  # type: ignore[attr-defined]
+            (key, f"{run} ({run.changed:,} titles changed)" if run else "The original titles")
+            for key, run in self.runs.items()
+        ]
+        self.order_fields(self.MAIN)
+
+    def clean(self) -> None:
+        super().clean()
+        if self.cleaned_data.get("votes_per_pair", 0) is None and not self.cleaned_data.get("everyone"):
+            self.add_error("votes_per_pair", "Give a number, or let every rater vote on every pair.")
+
+    def design(self) -> dict[str, Any]:
+        """The arguments of `create_study`."""
+        data = dict(self.cleaned_data)
+        data["baselines"] = [self.runs[key] for key in data["baselines"]]
+        data["check_rate"] = data.pop("check_percent") / 100
+        data["reason_tags"] = data.pop("own_tags").split(",")
+        if data.pop("everyone"):
+            data["votes_per_pair"] = None
+        return data
+
+
+class PlanForm(forms.Form):
+    difference = forms.FloatField(initial=10, min_value=0.5, max_value=100, label="GSB points that you want to detect")
+    votes_per_pair = forms.IntegerField(min_value=1, max_value=100, required=False)
+    stop_on_verdict = forms.BooleanField(required=False)
+
+
+class MarkForm(forms.Form):
+    kind = forms.ChoiceField(choices=[(kind, kind) for kind in (PairKind.REAL, PairKind.GOLD, PairKind.PRACTICE)])
+    expected = forms.TypedChoiceField(choices=Score.choices, coerce=int, required=False, empty_value=None)
+    explanation = forms.CharField(max_length=1000, required=False)
+
+
+class InviteForm(forms.Form):
+    names = forms.CharField(
+        label="Names or email addresses", help_text="One on each line.", widget=forms.Textarea(attrs={"rows": 3})
+    )
+
+    def clean_names(self) -> list[str]:
+        """A pasted list of addresses is split too, but "Doe, Jo" is one person."""
+        names: list[str] = []
+        for line in self.cleaned_data["names"].splitlines():
+            parts = [part for part in line.replace(";", ",").split(",") if part.strip()]
+            names += parts if all("@" in part for part in parts) else [line]
+        return names
+
+
+class ExclusionForm(forms.Form):
+    excluded = forms.BooleanField(required=False)
+    reason = forms.CharField(max_length=500, required=False)

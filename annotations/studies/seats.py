@@ -1,0 +1,74 @@
+"""A study's raters: inviting them, watching their progress, excluding them."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
+
+from annotations.accounts.links import issue_link
+from annotations.accounts.models import User
+from annotations.accounts.people import add_person, audit
+from annotations.errors import Refusal
+from annotations.studies.models import Assignment, Choice, Purpose, Seat, Standing, Study, StudyState
+from annotations.studies.pool import give_back, lapse, lock_study, take
+
+MAX_INVITATIONS = 1000
+
+
+def seat_rater(*, study: Study, rater: User) -> Seat:
+    if study.state == StudyState.CLOSED:
+        raise Refusal(f"{study} is closed.")
+    return Seat.objects.get_or_create(study=study, rater=rater)[0]
+
+
+@transaction.atomic
+def invite(*, study: Study, names: Iterable[str]) -> list[tuple[User, str | None]]:
+    """Seat each person, with a new account if need be. Those who have no password get a sign-in link."""
+    names = [name for name in names if name.strip()]
+    if not 1 <= len(names) <= MAX_INVITATIONS:
+        raise Refusal(f"Give 1 to {MAX_INVITATIONS:,} names or email addresses.")
+    people = list(dict.fromkeys(add_person(name=name) for name in names))
+    for person in people:
+        seat_rater(study=study, rater=person)
+    return [(person, None if person.has_usable_password() else issue_link(user=person)) for person in people]
+
+
+@transaction.atomic
+def set_excluded(*, seat: Seat, excluded: bool, reason: str = "", by: User | None = None) -> None:
+    """An excluded rater's votes are kept but do not count, and their pairs go back to the other raters."""
+    study = lock_study(seat.study_id)
+    seat.refresh_from_db()
+    if seat.excluded == excluded:
+        return
+    voted = Assignment.objects.filter(seat=seat, purpose=Purpose.REAL, state=Standing.VOTED).values("pair")
+    if excluded:
+        lapse(study, seat, seat.assignments.all())
+        give_back(study, seat, voted)
+    else:
+        take(seat, voted)
+    seat.excluded, seat.exclusion_reason = excluded, reason if excluded else ""
+    seat.save()
+    audit(by, f"{'Excluded' if excluded else 'Included again'} {seat.rater} in {study}" + (reason and f": {reason}"))
+
+
+def seats_with_progress(study: Study) -> QuerySet[Seat]:
+    real = Q(assignments__purpose=Purpose.REAL)
+    return (
+        study.seats.select_related("rater")
+        .annotate(
+            votes=Count("assignments", filter=real & Q(assignments__state=Standing.VOTED)),
+            skips=Count("assignments", filter=real & Q(assignments__state=Standing.PASSED)),
+            last_vote_at=Max("assignments__voted_at"),
+        )
+        .order_by("pk")
+    )
+
+
+def flags(study: Study) -> QuerySet[Assignment]:
+    flagged = Assignment.objects.filter(seat__study=study, state=Standing.PASSED, choice=Choice.FLAG)
+    return flagged.select_related("pair", "seat__rater").order_by("flag_reviewed", "-voted_at")
+
+
+def review_flag(*, flag: Assignment) -> None:
+    flag.flag_reviewed = True
+    flag.save(update_fields=["flag_reviewed"])
