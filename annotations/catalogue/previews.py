@@ -27,7 +27,7 @@ def read_preview(batch: Batch) -> dict[str, Any]:
                 product.image = product.image or (product.id if archive.find(product.id) else "")
                 product.description, product.attributes = product.description[:300], {}
     except MissingColumnError as error:
-        return seen | {"error": str(error), "headers": error.headers, "sheets": error.sheets}
+        return {name: getattr(error, name) for name in seen} | {"error": str(error)}
     except ChoiceError as error:
         return seen | {"error": str(error)}
     return seen | asdict(summary) | {"problems": [problem._asdict() for problem in problems[:_PROBLEMS_SHOWN]]}

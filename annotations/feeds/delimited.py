@@ -1,6 +1,7 @@
 """Rows of CSV and TSV text. A stray quote spoils at most its own cell, never the rows after it."""
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ def lines_of(text: IO[str]) -> Iterator[str]:
 def delimited_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """Each row with the line on which it starts."""
     sep = re.escape(delimiter)
-    padding_after_quote = re.compile(rf'(?<!")((?:"")*+") ++(?={sep}|[\r\n]|\Z)')
+    padded_cell = re.compile(rf'("(?:[^"]|"")*+")(?: ++(?={sep}|[\r\n]|\Z))?')
     loose_cell = re.compile(rf'{sep}(?: *+"((?:[^"]|"")*+)"(?={sep}|\Z)|([^{sep}]*+))')
     again: deque[str] = deque()  # lines that a broken row took, to be read once more
     taken: list[str] = []  # the lines of the row being read
@@ -52,9 +53,9 @@ def delimited_rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, 
                 taken.clear()
             return
         except csv.Error:
-            tidied = padding_after_quote.sub(r"\1", taken[-1])
-            if tidied != taken[-1]:
-                taken[-1] = tidied
+            tidied = padded_cell.sub(r"\1", row := "".join(taken))
+            if tidied != row:
+                taken[:] = io.StringIO(tidied, newline="")
             else:
                 found = loose_cell.findall(delimiter + taken.pop(0).rstrip("\r\n"))
                 yield number, [quoted.replace('""', '"') or bare for quoted, bare in found]

@@ -15,10 +15,11 @@ class ChoiceError(FeedError):
 class MissingColumnError(ChoiceError):
     """No row names the columns that are needed. It carries what was seen, so that a person can map them."""
 
-    def __init__(self, message: str, *, headers: Sequence[str], sheets: Sequence[str] = ()) -> None:
+    def __init__(
+        self, message: str, *, headers: list[str], mapping: dict[str, str], sheets: list[str], sheet: str
+    ) -> None:
         super().__init__(message)
-        self.headers = list(headers)
-        self.sheets = list(sheets)
+        self.headers, self.mapping, self.sheets, self.sheet = headers, mapping, sheets, sheet
 
 
 class Problem(NamedTuple):

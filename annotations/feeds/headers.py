@@ -71,7 +71,10 @@ class Wanted:
         return f"The file has no {field} column. Its columns are {listing(headers)}. Map one of them to {field}."
 
     def find_header(self, rows: Sequence[Sequence[str]]) -> tuple[tuple[int, ...], int]:
-        """How much the likeliest header among a file's first rows looks like one, and its position."""
+        """A score for the likeliest header among a file's first rows, and its position.
+
+        The score is whether it fits, how many fields it names, and how many separators the rows of its width hold.
+        """
         known = {header_key(name) for names in self.names.values() for name in names}
         known |= {header_key(column) for column in self.chosen.values()}
         filled = [0 if "".join(row[:1]).startswith("# ") else sum(map(bool, map(str.strip, row))) for row in rows]
@@ -83,5 +86,6 @@ class Wanted:
             # Where no name is known, the header is the first row that is as full as most, and so not a title.
             full = filled[position] >= max(usual, 1)
             scores.append((bool(named) and self.fits(headers), len(self.match(headers)), full, -position))
-        fits, matched, _, position = max(scores)
-        return (fits, matched, usual), -position
+        fits, matched, _, upward = max(scores)
+        width = len(rows[-upward])
+        return (fits, matched, sum(width - 1 for row in rows if len(row) == width)), -upward

@@ -22,7 +22,9 @@ _TOO_DEEP = f"The JSON is nested more than {limits.MAX_NESTING} levels deep."
 
 def is_json_lines(opening: str) -> bool:
     lines = [line for line in map(str.strip, opening.split("\n", 50)) if line][:2]
-    return len(lines) == 2 and all(line.startswith("{") for line in lines) and not lines[0].endswith(("[", ":"))
+    if len(lines) < 2 or not lines[0].startswith("{"):
+        return False
+    return lines[0].endswith("}") or (lines[1].startswith("{") and not lines[0].endswith(("[", ":", ",")))
 
 
 def json_lines(text: IO[str], problems: list[Problem]) -> Iterator[Record]:
@@ -67,11 +69,14 @@ def json_document(text: IO[str], fits: Callable[[Iterable[str]], bool], problems
             parent[name] = cursor.value()
         return None
 
-    entries = find(whole, "", 0)
+    is_list, entries = cursor.peek() == "[", find(whole, "", 0)
+    read_whole = is_list or entries is None
     if entries is None:
         entries = iter(longest if longest and not fits(flatten(whole)) else [(1, whole)])
     for line, value in entries:
         yield _record(line, value, problems)
+    if read_whole and cursor.has_more():
+        raise FeedError(f"The JSON goes on after its end, on line {cursor.line():,}. Put the rows in one list.")
 
 
 def _record(line: int, value: Any, problems: list[Problem]) -> Record:
@@ -132,13 +137,18 @@ class _Cursor:
         self._at = self._counted = 0
         return bool(more)
 
-    def peek(self) -> str:
+    def has_more(self) -> bool:
         while not (found := _NOT_SPACE.search(self._window, self._at)):
             self._at = len(self._window)
             if not self._extend():
-                raise FeedError("The JSON is cut short.")
+                return False
         self._at = found.start()
-        return found[0]
+        return True
+
+    def peek(self) -> str:
+        if not self.has_more():
+            raise FeedError("The JSON is cut short.")
+        return self._window[self._at]
 
     def _expect(self, marks: str) -> str:
         if (mark := self.peek()) not in marks:

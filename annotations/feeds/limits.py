@@ -10,6 +10,7 @@ MAX_ROW_CHARS = 4_000_000
 MAX_NESTING = 32
 MAX_ZIP_ENTRIES = 500_000
 MAX_SHEET_MEMORY = 3 * GB
+MAX_SHEET_SECONDS = 300
 
 # Deflate tops out near 1,000 to 1, which only padding reaches. Very repetitive real feeds stay near 100 to 1.
 MAX_PACKING_RATIO = 400

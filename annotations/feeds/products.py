@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from annotations.feeds.errors import Problem
 from annotations.feeds.markup import html_to_text
 from annotations.feeds.tables import Row, Table
 from rewriter.cleaning import clean_title
@@ -60,6 +61,9 @@ def to_products(
             if not values[slot]:
                 values[slot] = cells[at]
         key, title, brand, category, image, description, group = values
+        if "\n" in title and table.delimiter and title.count(table.delimiter) >= max(width - 1, 1):
+            reason = "the title runs over several lines: a stray quote may have joined the rows below to it"
+            table.problems.append(Problem(line, reason, skipped=False))
         if title.endswith('"') and (structured := _STRUCTURED.fullmatch(title)):
             title = structured[1].replace('""', '"')
         if key.startswith("=") and (formula := _FORMULA_TEXT.fullmatch(key)):

@@ -83,6 +83,9 @@ class Feed:
         for product in self._products:
             if ignored or broken:
                 yield from self._drain()
+            rounded = product.id if "E+" in product.id and _ROUNDED.fullmatch(product.id) else ""
+            if rounded and rounded in lines:  # another product, whose id has lost the digits that differed
+                product.id = _made_up_id(product, repeats)
             if fault := self._fault(product, lines):
                 first_skipped = first_skipped or Problem(product.line, fault)
                 yield Problem(product.line, fault)
@@ -91,8 +94,8 @@ class Feed:
                 product.id = _made_up_id(product, repeats)
                 if self._columns.get("id"):
                     yield Problem(product.line, f"no id, so it was given {product.id}", skipped=False)
-            elif "E+" in product.id and _ROUNDED.fullmatch(product.id):
-                reason = f"a spreadsheet has rounded the id to {product.id}: export the file again with ids as text"
+            elif rounded:
+                reason = f"a spreadsheet has rounded the id to {rounded}: export the file again with ids as text"
                 yield Problem(product.line, reason, skipped=False)
             lines[product.id] = product.line
             yield product

@@ -111,11 +111,11 @@ class Source:
         return found.lower().replace("ascii", "utf-8")
 
     @contextmanager
-    def text(self, encoding: str) -> Iterator[IO[str]]:
+    def text(self, encoding: str, errors: str = "strict") -> Iterator[IO[str]]:
         """The table's text from its start, with line ends as they are."""
         with self.bytes() as stream:
             try:
-                text = io.TextIOWrapper(stream, encoding=encoding, newline="")
+                text = io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
             except (LookupError, ValueError) as error:
                 raise FeedError(f"{quote(encoding)} is not a known encoding. Try one such as cp1251.") from error
             yield text

@@ -137,8 +137,10 @@ class Table:
         self._rows = chain(list(islice(remaining, _HEAD_ROWS)), remaining)
 
     def _open_text(self, stack: ExitStack) -> None:
-        with self.source.text(self.encoding) as text:
+        with self.source.text(self.encoding, errors="replace") as text:
             opening = text.read(_HEAD_CHARS).lstrip("\ufeff")
+        if len(opening) < _HEAD_CHARS and not opening.strip(f'{DELIMITERS}" \r\n'):
+            raise FeedError("The file is empty.")
         if len(_BINARY.findall(opening)) > 2 + len(opening) // 50:
             raise FeedError("The file is not a table: it is no CSV, TSV, spreadsheet, JSON or XML file.")
         text = stack.enter_context(self.source.text(self.encoding))
@@ -164,9 +166,7 @@ class Table:
 
         def score(delimiter: str) -> tuple[int, ...]:
             rows = islice(delimited_rows(io.StringIO(opening, newline=""), delimiter), _HEAD_ROWS)
-            head = [cells[: limits.MAX_COLUMNS] for _, cells in rows] or [[]]
-            (fits, matched, usual), position = self._wanted.find_header(head)
-            return fits, matched, usual if len(head[position]) > 1 else 1
+            return self._wanted.find_header([cells[: limits.MAX_COLUMNS] for _, cells in rows] or [[""]])[0]
 
         return max([ONE_COLUMN, *(mark for mark in DELIMITERS if mark in opening)], key=score)
 
@@ -217,8 +217,14 @@ def open_table(
             except UnicodeError as error:
                 raise _undecodable(table.encoding) from error
         if not table.headers:
-            raise FeedError("The file is empty." if table.format in ("csv", "tsv") else "The file holds no rows.")
+            raise FeedError("The file holds no rows.")
         table._match()
         if not wanted.fits(table.headers):
-            raise MissingColumnError(wanted.complaint(table.headers), headers=table.headers, sheets=table.sheets)
+            raise MissingColumnError(
+                wanted.complaint(table.headers),
+                headers=table.headers,
+                mapping={field: table.headers[position] for field, position in table.index.items()},
+                sheets=table.sheets,
+                sheet=table.sheet,
+            )
         yield table

@@ -16,6 +16,7 @@ from annotations.feeds.errors import ChoiceError, FeedError, listing, quote
 from annotations.feeds.sources import Source
 
 _READER = Path(__file__).with_name("sheet_process.py")
+_TOO_LARGE = (b"memory", b"capacity overflow", b"cell limit")
 
 
 class Sheet:
@@ -35,9 +36,8 @@ class Sheet:
         complaint = self._process.stderr.read().lower()
         if self._process.wait() == 0:
             return None
-        if b"memory" in complaint or b"capacity overflow" in complaint:
-            limit = limits.MAX_SHEET_MEMORY // limits.GB
-            raise FeedError(f"The sheet needs more than {limit} GB of memory to open. Save it as CSV.")
+        if self._process.returncode < 0 or any(sign in complaint for sign in _TOO_LARGE):
+            raise FeedError("The sheet has too many cells to open, counting empty ones up to its last. Save it as CSV.")
         if b"password" in complaint:
             raise FeedError("The workbook is protected by a password. Save it without one.")
         raise FeedError("The file is not a workbook that can be read, or it is damaged. Save it as XLSX or CSV.")
@@ -72,7 +72,8 @@ def unpacked_workbook(source: Source) -> Iterator[tuple[Path, str]]:
 
 @contextmanager
 def open_sheet(path: Path, position: int) -> Iterator[Sheet]:
-    command = [sys.executable, "-P", str(_READER), str(path), str(position), str(limits.MAX_SHEET_MEMORY)]
+    caps = (limits.MAX_SHEET_MEMORY, limits.MAX_SHEET_SECONDS)
+    command = [sys.executable, "-P", *map(str, (_READER, path, position, *caps))]
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         try:
             yield Sheet(process, position)

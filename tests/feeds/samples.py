@@ -1,6 +1,7 @@
 """Small files, built in memory."""
 
 import io
+import struct
 import zipfile
 from xml.sax.saxutils import escape
 
@@ -47,3 +48,36 @@ def ods_of(rows, repeat=1):
 def image_of(colour="red", kind="PNG", size=(40, 30), mode="RGB", **options):
     Image.new(mode, size, colour).save(buffer := io.BytesIO(), kind, **options)
     return buffer.getvalue()
+
+
+def xls_of(rows):
+    """One BIFF8 sheet of text cells, in the smallest compound file that can hold it."""
+
+    def record(kind, data=b""):
+        return struct.pack("<HH", kind, len(data)) + data
+
+    def begin(kind):
+        return record(0x809, struct.pack("<HH12x", 0x600, kind))
+
+    cells = b"".join(
+        record(0x204, struct.pack("<HHHHB", line, column, 0, len(text), 1) + text.encode("utf-16-le"))
+        for line, row in enumerate(rows)
+        for column, text in enumerate(row)
+        if text
+    )
+    sheet_at = 42  # the length of the three records before it
+    book = begin(5) + record(0x85, struct.pack("<IHBB", sheet_at, 0, 6, 0) + b"Sheet1") + record(0xA)
+    stream = (book + begin(0x10) + cells + record(0xA)).ljust(4096, b"\0")
+
+    end = -2
+    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H10x9i", 0x3E, 3, 0xFFFE, 9, 6, 1, 1, 0, 4096, end, 0, end, 0, 0
+    )
+    chains = struct.pack("<10i", -3, end, *range(3, 10), end)
+
+    def entry(name, kind, child, start, size):
+        name = f"{name}\0".encode("utf-16-le")
+        return struct.pack("<64sHBB3i36xiQ", name, len(name), kind, 1, -1, -1, child, start, size)
+
+    directory = entry("Root Entry", 5, 1, end, 0) + entry("Workbook", 2, -1, 2, len(stream))
+    return header.ljust(512, b"\xff") + chains.ljust(512, b"\xff") + directory.ljust(512, b"\0") + stream
