@@ -40,7 +40,7 @@ _ACCEPT = "image/webp,image/jpeg,image/png,image/*;q=0.8"
 
 def first_state(source: str, archive: ImageArchive) -> str:
     off = not settings.FETCH_IMAGES and is_link(source) and not archive.find(source)
-    return ImageState.OFF if off else ImageState.WAITING
+    return str(ImageState.OFF if off else ImageState.WAITING)
 
 
 def read_image(source: str, archive: ImageArchive, fetcher: Fetcher, *, seconds: float) -> bytes:

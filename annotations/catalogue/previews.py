@@ -10,11 +10,12 @@ from annotations.feeds.sources import Source
 from annotations.feeds.summary import summarise
 
 SECONDS = 0.4
+UNSEEN_SECONDS = 0.02  # enough to refuse a wrong file, when nobody will look at the counts
 _PROBLEMS_SHOWN = 10
 _EARLIER_BATCHES = 200
 
 
-def read_preview(batch: Batch) -> dict[str, Any]:
+def read_preview(batch: Batch, seconds: float = SECONDS) -> dict[str, Any]:
     """A Summary with the headers, sheets and first problems; or, where other choices may help, with an `error`."""
     problems: list[Problem] = []
     seen: dict[str, Any] = {"headers": [], "sheets": [], "sheet": "", "mapping": {}}
@@ -22,9 +23,9 @@ def read_preview(batch: Batch) -> dict[str, Any]:
         with open_batch(batch) as feed, open_batch_images(batch) as archive:
             table = feed.table
             seen = {"headers": table.headers, "sheets": table.sheets, "sheet": table.sheet, "mapping": feed.mapping}
-            summary = summarise(feed, on_problem=problems.append, seconds=SECONDS)
+            summary = summarise(feed, on_problem=problems.append, seconds=seconds)
             for product in summary.first:
-                product.image = product.image or (product.id if archive.find(product.id) else "")
+                product.image = product.image or archive.named_after(product.id)
                 product.description, product.attributes = product.description[:300], {}
     except MissingColumnError as error:
         return {name: getattr(error, name) for name in seen} | {"error": str(error)}
@@ -33,29 +34,32 @@ def read_preview(batch: Batch) -> dict[str, Any]:
     return seen | asdict(summary) | {"problems": [problem._asdict() for problem in problems[:_PROBLEMS_SHOWN]]}
 
 
-def read_as_remembered(batch: Batch) -> None:
-    """Set the batch's choices and preview: the catalogue's last choices if they fit, else none, else another's."""
+def read_first_time(batch: Batch, seconds: float) -> None:
+    """Set the preview. Without choices of its own: the catalogue's last if they fit, else none, else another's."""
+    if batch.choices:
+        batch.preview = read_preview(batch, seconds)
+        return
     earlier = Batch.objects.filter(ready=True).exclude(choices={}).order_by("-pk")
     own = batch.catalogue.newest_batch()
-    if own and own.choices and _try(batch, own.choices):
+    if own and own.choices and _try(batch, own.choices, seconds):
         return
-    if _try(batch, {}):
+    if _try(batch, {}, seconds):
         return
     plain = batch.preview
     for choices in earlier.values_list("choices", flat=True)[:_EARLIER_BATCHES]:
         columns = set(choices.get("mapping", {}).values()) - {""}
         if columns and columns <= set(plain["headers"]):
-            if _try(batch, {"mapping": choices["mapping"]}):
+            if _try(batch, {"mapping": choices["mapping"]}, seconds):
                 return
             break
     batch.choices, batch.preview = {}, plain
 
 
-def _try(batch: Batch, choices: dict[str, Any]) -> bool:
+def _try(batch: Batch, choices: dict[str, Any], seconds: float) -> bool:
     batch.choices = dict(choices)
     if "encoding" in choices:
         with on_disk(batch.file) as path, Source(path) as source:
             if source.is_workbook or source.encoding().startswith("utf"):  # Unicode shows itself; a code page does not
                 del batch.choices["encoding"]
-    batch.preview = read_preview(batch)
+    batch.preview = read_preview(batch, seconds)
     return "error" not in batch.preview

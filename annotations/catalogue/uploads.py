@@ -17,7 +17,7 @@ from django.db.models import Q
 from annotations.accounts.models import User
 from annotations.catalogue.files import open_batch_images
 from annotations.catalogue.models import Batch, Catalogue, TextKind
-from annotations.catalogue.previews import read_as_remembered, read_preview
+from annotations.catalogue.previews import SECONDS, UNSEEN_SECONDS, read_first_time, read_preview
 from annotations.catalogue.removal import delete_batch, empty_batch
 from annotations.errors import Refusal
 from annotations.feeds import limits
@@ -72,7 +72,7 @@ def import_file(
             batch.confirmed = not preview
             _start(batch, user)
             return batch
-        _read(batch)
+        read_first_time(batch, SECONDS if preview else UNSEEN_SECONDS)
         batch.save(update_fields=["choices", "preview"])
         return batch if preview else confirm_batch(batch=batch, user=user)
     except BaseException:
@@ -131,7 +131,7 @@ def download_feed(work: Work, batch: Batch) -> None:
         batch.digest = _digest(File(body), batch.images_file or None)
         batch.file.save(_new_name(), File(body), save=False)
     try:
-        _read(batch)
+        read_first_time(batch, SECONDS)
         if batch.confirmed and (twin := _twin(batch)):
             raise Refusal(f"The link gave the same file as {twin}, so there is nothing new to import.")
         with work.commit():
@@ -139,13 +139,6 @@ def download_feed(work: Work, batch: Batch) -> None:
     except BaseException:
         batch.file.delete(save=False)
         raise
-
-
-def _read(batch: Batch) -> None:
-    if batch.choices:
-        batch.preview = read_preview(batch)
-    else:
-        read_as_remembered(batch)
 
 
 def _start(batch: Batch, user: User | None) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from annotations.feeds.errors import FeedError, listing, quote
 
 _NOISE = re.compile(r"^\s*g:|[\W_]+")
+_DATA = re.compile(r"\s*+(?:https?://|[\d.,]++\s*+$)")
 
 
 def header_key(header: str) -> str:
@@ -45,7 +46,7 @@ class Wanted:
             exact.setdefault(header, position)
             loose.setdefault(header_key(header), position)
         loose.pop("", None)
-        found = {}
+        found: dict[str, list[int]] = {}
         for field, column in self.chosen.items():
             if column and (at := exact.get(column, loose.get(header_key(column)))) is not None:
                 found[field] = [at]
@@ -73,19 +74,22 @@ class Wanted:
     def find_header(self, rows: Sequence[Sequence[str]]) -> tuple[tuple[int, ...], int]:
         """A score for the likeliest header among a file's first rows, and its position.
 
-        The score is whether it fits, how many fields it names, and how many separators the rows of its width hold.
+        The score is how many fields it names, whether it fits, and how many separators the rows of its width hold.
         """
         known = {header_key(name) for names in self.names.values() for name in names}
         known |= {header_key(column) for column in self.chosen.values()}
         filled = [0 if "".join(row[:1]).startswith("# ") else sum(map(bool, map(str.strip, row))) for row in rows]
         usual = sorted(counts)[len(counts) // 2] if (counts := [count for count in filled if count]) else 0
+        # Where no name is known, the header is the first row that is as full as most, and so not a title.
+        full = [count >= max(usual, 1) for count in filled]
         scores = []
         for position, row in enumerate(rows):
-            named = filled[position] and any(header_key(cell) in known for cell in row)
+            # Products say "Title" or "Brand" too, but beside numbers and links, and below the header.
+            is_data = any(full[:position]) and any(map(_DATA.match, row))
+            named = filled[position] and not is_data and any(header_key(cell) in known for cell in row)
             headers = unique_headers(row) if named else []
-            # Where no name is known, the header is the first row that is as full as most, and so not a title.
-            full = filled[position] >= max(usual, 1)
-            scores.append((bool(named) and self.fits(headers), len(self.match(headers)), full, -position))
-        fits, matched, _, upward = max(scores)
+            matched = len(self.match(headers)) if named else 0
+            scores.append((matched, bool(named) and self.fits(headers), full[position], -position))
+        matched, fits, _, upward = max(scores)
         width = len(rows[-upward])
-        return (fits, matched, sum(width - 1 for row in rows if len(row) == width)), -upward
+        return (matched, fits, sum(width - 1 for row in rows if len(row) == width)), -upward

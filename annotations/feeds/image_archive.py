@@ -61,8 +61,8 @@ class ImageArchive:
 
     def find(self, source: str) -> zipfile.ZipInfo | None:
         """The one file whose path ends with the source's, or with whose path the source's ends."""
-        if exact := self._by_path.get(source):
-            return exact
+        if not self._by_path or source in self._by_path:
+            return self._by_path.get(source)
         parts = _parts(unquote(re.split("[?#]", source)[0]) if is_link(source) else source)
         for start in range(max(len(parts) - limits.MAX_NESTING, 0), len(parts)):
             found = self._by_name.get("/".join(parts[start:]), [])
@@ -72,6 +72,10 @@ class ImageArchive:
             if len(whole) == 1:
                 return whole[0]
         return None
+
+    def named_after(self, product_id: str) -> str:
+        """The source for a product that names no image: its id, where a file such as "A17.jpg" bears it."""
+        return product_id if self.find(product_id) else ""
 
     def read(self, entry: zipfile.ZipInfo, max_bytes: int) -> bytes:
         assert self._archive

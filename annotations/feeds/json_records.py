@@ -21,7 +21,7 @@ _TOO_DEEP = f"The JSON is nested more than {limits.MAX_NESTING} levels deep."
 
 
 def is_json_lines(opening: str) -> bool:
-    lines = [line for line in map(str.strip, opening.split("\n", 50)) if line][:2]
+    lines = [line for line in map(str.strip, opening.replace("\r", "\n").split("\n", 50)) if line][:2]
     if len(lines) < 2 or not lines[0].startswith("{"):
         return False
     return lines[0].endswith("}") or (lines[1].startswith("{") and not lines[0].endswith(("[", ":", ",")))

@@ -4,9 +4,9 @@ import html
 import re
 from functools import lru_cache
 
-_HIDDEN = re.compile(r"<(script|style)\b.*?(?:</\1\s*+>|\Z)|<!--.*?(?:-->|\Z)", re.IGNORECASE | re.DOTALL)
+_HIDDEN = re.compile(r"<(?=[sS!])(?is:(script|style)\b.*?(?:</\1\s*+>|\Z)|!--.*?(?:-->|\Z))")
 _REST_OF_TAG = r"""(?:>|[\s/](?:[^<>"]*+(?:"[^"<]*+"[^<>"]*+)*+>|[^<>]*+>))"""
-_INLINE = re.compile(rf"</?(?:a|b|em|font|i|mark|small|span|strong|sub|sup|u){_REST_OF_TAG}", re.IGNORECASE)
+_INLINE = re.compile(rf"</?(?ai:[abiu]|em|font|mark|s(?:mall|pan|trong|u[bp])){_REST_OF_TAG}")
 _OTHER = re.compile(rf"</?[a-zA-Z][a-zA-Z0-9:]*+{_REST_OF_TAG}")
 _ENTITY = re.compile(r"&#?\w{1,32}+;")  # only with its semicolon, or "pens&notebooks" would hold "&not"
 _character = lru_cache(maxsize=1024)(html.unescape)

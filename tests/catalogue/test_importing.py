@@ -137,7 +137,7 @@ def test_an_import_that_is_interrupted_after_every_chunk_stores_each_row_once(ad
 
 
 def test_a_fault_far_into_the_file_fails_the_job_and_another_choice_mends_it(admin, upload, run_jobs, monkeypatch):
-    monkeypatch.setattr("annotations.catalogue.previews.SECONDS", 0)
+    monkeypatch.setattr(uploads, "UNSEEN_SECONDS", 0)
     rows = "".join(f"{n},Tasse {n} {'x' * 99}\n" for n in range(6000))
     batch = upload(f"id,title\n{rows}end,Café\n".encode("cp1252"), choices={"encoding": "utf-8"})
 

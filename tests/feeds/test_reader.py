@@ -112,6 +112,12 @@ def test_without_a_title_column_the_headers_are_offered(read, text):
     assert refusal.value.headers == ["Nr", "Titel"]
 
 
+@pytest.mark.parametrize("text", ["Handle,Vendor,Option\nmug,Acme,Title\n", "Nr,Artikel,Option\n1,Tasse,Title\n"])
+def test_a_product_that_says_title_is_not_taken_for_the_header(read, text):
+    with pytest.raises(MissingColumnError, match="no title column"):
+        read(f"{text}2,Cup,Size\n")
+
+
 def test_category_numbers_become_paths(read, tmp_path):
     (taxonomy := tmp_path / "taxonomy.txt").write_text("# Version: 1\n187 - Apparel > Shoes\n")
     text = "title,google_product_category\nBoot,187\nMug,9\n"
