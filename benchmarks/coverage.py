@@ -7,7 +7,7 @@ pair, which makes votes on one pair correlated; part may belong to the variant g
 - false_verdicts: with no true effect, how often a verdict ever appears when the report is read after every vote.
   Votes arrive first votes first, as they are served, or pair by pair.
 - votes_to_verdict: the votes cast when a verdict first appears, at the paper's split, read after every vote.
-- votes_to_verdict_with_hands: the same when three raters each hold 20 pairs, so that some votes are out of turn.
+- votes_to_verdict_with_hands: the same when three raters each hold 24 pairs, so that some votes are out of turn.
 - planner_power: how often a study of the planned size finds the planned difference.
 """
 
@@ -115,7 +115,7 @@ def votes_to_verdict(studies: int) -> dict[str, float]:
     return {"median": float(np.median(counts)), "90th_percentile": float(np.quantile(counts, 0.9))}
 
 
-def votes_to_verdict_with_hands(studies: int, *, raters: int = 3, hand: int = 20) -> dict[str, float]:
+def votes_to_verdict_with_hands(studies: int, *, raters: int = 3, hand: int = 24) -> dict[str, float]:
     """As above, but raters hold hands of pairs, topped up when half is used, and the sequence waits for the slowest."""
     rng, counts = np.random.default_rng(4), []
     for _ in range(studies):

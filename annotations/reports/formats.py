@@ -1,8 +1,6 @@
 """Writes a table, a batch of rows at a time, as CSV, JSON, JSONL or XLSX."""
 
 import codecs
-import csv
-import io
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,12 +9,11 @@ from typing import Any
 import orjson
 
 FORMULA_STARTS = frozenset("=+-@\t\r")
-FLAGS = {True: "true", False: "false", None: ""}
 
 
 @dataclass(frozen=True)
 class Table:
-    columns: dict[str, type]
+    columns: Sequence[str]
     batches: Iterable[Sequence[tuple]]
 
 
@@ -24,15 +21,20 @@ def as_csv(table: Table) -> Iterator[bytes]:
     """Excel needs the byte order mark to read accents, and the apostrophe to take `=1+1` as text."""
     yield codecs.BOM_UTF8 + ",".join(table.columns).encode() + b"\r\n"
     for rows in filter(None, table.batches):
-        text = io.StringIO()
-        csv.writer(text).writerows(zip(*map(_cells, table.columns.values(), zip(*rows, strict=True)), strict=True))
-        yield text.getvalue().encode()
+        # Most cells repeat, so each distinct one is spelled once, which is quicker than the csv module.
+        columns = [
+            map({value: _cell(value) for value in set(column)}.__getitem__, column)
+            for column in zip(*rows, strict=True)
+        ]
+        yield "\r\n".join([*map(",".join, zip(*columns, strict=True)), ""]).encode()
 
 
-def _cells(kind: type, column: Sequence[Any]) -> Iterable[object]:
-    if kind is str:
-        return ["'" + cell if cell and cell[0] in FORMULA_STARTS else cell for cell in column]
-    return map(FLAGS.__getitem__, column) if kind is bool else column
+def _cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value).lower()
+    text = "'" + value if value[:1] in FORMULA_STARTS else value
+    needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
+    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
 def without_apostrophe(cell: str) -> str:
@@ -58,7 +60,7 @@ def as_xlsx(table: Table) -> Iterator[bytes]:
     with tempfile.TemporaryFile() as file:
         with Workbook(file, {"constant_memory": True}) as book:
             sheet = book.add_worksheet()
-            sheet.write_row(0, 0, list(table.columns), book.add_format({"bold": True}))
+            sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, len(table.columns) - 1, 16)
             for line, row in enumerate((row for rows in table.batches for row in rows), 1):

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import Expression, Value
+
+from annotations.reports.arrays import one_if
 from annotations.reports.models import Stop
 from annotations.studies.models import Assignment, Purpose, Standing, Study, StudyState
 
@@ -14,6 +17,11 @@ PATIENCE = 100
 class Reach:
     before_rank: int = LAST_RANK
     until: datetime | None = None
+
+    @property
+    def too_late(self) -> Expression:
+        """For an assignment: 1 if its vote came after `until`, else 0."""
+        return one_if(voted_at__gt=self.until) if self.until else Value(0)
 
 
 def is_sequential(study: Study) -> bool:

@@ -20,32 +20,32 @@ from annotations.studies.models import Assignment, PairKind, Purpose, Standing, 
 # Each batch is a short query and a few milliseconds of Python, so that voting goes on between them.
 PAIRS_PER_BATCH = 500
 
-PAIR_FIELDS = {
-    "cluster": int, "rank": int, "sku": str, "category": str, "brand": str, "confidence": float,
-    "baseline_title": str, "candidate_title": str,
-}  # fmt: skip
-ABOUT_PAIR = {"product_id" if name == "sku" else name: kind for name, kind in PAIR_FIELDS.items()}
-ABOUT_SOURCES = {"baseline": str, "baseline_version": str, "candidate": str, "generator_version": str}
-VOTE_COLUMNS = {
-    "item": int, "rater": str, "label": str, "counted": bool, "purpose": str, "excluded": bool, "changed": bool,
-    **ABOUT_SOURCES, **ABOUT_PAIR,
-    "candidate_side": str, "choice": str, "expected": str, "milliseconds": int, "voted_at": str,
-    "tags": str, "comment": str, "suggestion": str, "sequential": bool, "held_back": bool,
-}  # fmt: skip
-PAIR_COLUMNS = {
-    "item": int, "changed": bool, "votes": int, "good": int, "same": int, "bad": int, "gsb": float,
-    **ABOUT_SOURCES, **ABOUT_PAIR,
-}  # fmt: skip
-SUMMARY_COLUMNS = {
-    "baseline": str, "votes": int, "good": int, "same": int, "bad": int,
-    "good_rate": float, "same_rate": float, "bad_rate": float, "gsb": float, "low": float, "high": float,
-    "verdict": str, "method": str, "pairs": int, "clusters": int, "raters": int, "excluded_raters": int,
-    "se_clustered_by_item": float, "se_clustered_by_item_and_rater": float,
-    "general_low": float, "general_high": float, "too_few_raters": bool,
-    "sampled_pairs": int, "share_changed": float, "whole_gsb": float, "whole_low": float, "whole_high": float,
-    "alpha_nominal": float, "alpha_ordinal": float, "fleiss_kappa": float,
-    "study": str, "candidate": str, "generator_version": str,
-}  # fmt: skip
+PAIR_FIELDS = (
+    "cluster", "rank", "sku", "category", "brand", "confidence",
+    "baseline_title", "candidate_title",
+)  # fmt: skip
+ABOUT_PAIR = tuple("product_id" if name == "sku" else name for name in PAIR_FIELDS)
+ABOUT_SOURCES = ("baseline", "baseline_version", "candidate", "generator_version")
+VOTE_COLUMNS = (
+    "item", "rater", "label", "counted", "purpose", "excluded", "changed",
+    *ABOUT_SOURCES, *ABOUT_PAIR,
+    "candidate_side", "choice", "expected", "milliseconds", "voted_at",
+    "tags", "comment", "suggestion", "sequential", "held_back",
+)  # fmt: skip
+PAIR_COLUMNS = (
+    "item", "changed", "votes", "good", "same", "bad", "gsb",
+    *ABOUT_SOURCES, *ABOUT_PAIR,
+)  # fmt: skip
+SUMMARY_COLUMNS = (
+    "baseline", "votes", "good", "same", "bad",
+    "good_rate", "same_rate", "bad_rate", "gsb", "low", "high",
+    "verdict", "method", "pairs", "clusters", "raters", "excluded_raters",
+    "se_clustered_by_item", "se_clustered_by_item_and_rater",
+    "general_low", "general_high", "too_few_raters",
+    "sampled_pairs", "share_changed", "whole_gsb", "whole_low", "whole_high",
+    "alpha_nominal", "alpha_ordinal", "fleiss_kappa",
+    "study", "candidate", "generator_version",
+)  # fmt: skip
 
 
 def votes_table(study: Study, *, pseudonyms: bool) -> Table:
@@ -91,24 +91,28 @@ def _vote_rows(study: Study, pseudonyms: bool) -> Iterator[list[tuple]]:
     seats, sources, reach, sequential = seats_of(study), _sources(study), reach_of(study), is_sequential(study)
     names = rater_names(seats, pseudonyms=pseudonyms)
     raters = {seat.pk: (name, seat.excluded) for seat, name in zip(seats, names, strict=True)}
-    fields = ("purpose", "score", "candidate_left", "choice", "milliseconds", "voted_at", "comment", "suggestion")
+    # Tags and times come as text: parsing them only to write them again would take a third of the export's time.
+    fields = (
+        "pair", "seat", "purpose", "score", "candidate_left", "choice", "milliseconds", "comment", "suggestion",
+        Cast("tags", TextField()), Cast("voted_at", TextField()), reach.too_late,
+    )  # fmt: skip
     real_purpose, real_kind, unchanged = str(Purpose.REAL), str(PairKind.REAL), str(PairKind.UNCHANGED)
     for pairs, standing in _batches(study):
         votes = defaultdict(list)
-        for vote in standing.values_list("pair", "seat", Cast("tags", TextField()), *fields):
+        for vote in standing.values_list(*fields):
             if vote[1] in raters:  # not so for a rater who joined during the export
                 votes[vote[0]].append(vote)
         rows = []
         for item, kind, baseline, expected, *about in pairs:
             shared = (kind != unchanged, *sources[baseline], *about)
             waiting = about[1] >= reach.before_rank
-            for _, seat, tags, purpose, score, left, choice, took, at, comment, suggestion in votes[item]:
+            for _, seat, purpose, score, left, choice, took, comment, suggestion, tags, at, late in votes[item]:
                 rater, excluded = raters[seat]
                 counted = purpose == real_purpose and not excluded
-                held_back = counted and (waiting or (reach.until is not None and at > reach.until))
+                held_back = counted and (waiting or late == 1)
                 rows.append((
                     item, rater, LABELS[score], counted, purpose, excluded, *shared,
-                    "left" if left else "right", choice, LABELS.get(expected), took, at.isoformat(),
+                    "left" if left else "right", choice, LABELS.get(expected), took, f"{at[:10]}T{at[11:19]}Z",
                     _joined(tags), comment, suggestion, sequential, held_back,
                 ))  # fmt: skip
             if not votes[item] and kind in (real_kind, unchanged):

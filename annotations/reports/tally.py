@@ -58,11 +58,10 @@ class Tally:
         cluster[by_rank] = in_order_of_appearance(cluster[by_rank])
         self._sample = Sample(cluster, changed == 1)
 
-        lateness = [one_if(voted_at__gt=self.reach.until)] if self.reach.until else []
-        pair_id, seat_id, score, *late = integer_columns(self.standing, "pair", "seat", "score", *lateness)
+        pair_id, seat_id, score, late = integer_columns(self.standing, "pair", "seat", "score", self.reach.too_late)
         pair = positions(pair_id, self.pair_ids)
         self.cast = Votes(pair, cluster[pair], self.rater_numbers(seat_id), score)
-        self._held_back: Mask = (rank[pair] >= self.reach.before_rank) | (late[0] == 1 if late else False)
+        self._held_back: Mask = (rank[pair] >= self.reach.before_rank) | (late == 1)
 
     @property
     def standing(self) -> QuerySet[Assignment]:

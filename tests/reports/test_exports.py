@@ -3,12 +3,16 @@ import json
 import re
 import zipfile
 from collections import Counter
+from datetime import datetime
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from annotations.reports import downloads, records
+from annotations.reports.formats import Table, as_csv
 from tests.reports.conftest import Script, csv_rows, run_gsb
 
 RISKY = ["=1+1", "+1 Mug", "-5% Mug", "@home", "{=1+1}", "<r><t>Mug</t></r>", "00123", 'Crème "brûlée",\n杯']
@@ -94,6 +98,20 @@ def test_titles_stay_text_in_a_spreadsheet(script, export):
     assert [row[header.index("candidate_title")] for row in rows] == RISKY
     assert not re.search(b"<f[ >]", zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
     assert [row["candidate_title"] for row in json.loads(export(script, "votes.json"))] == RISKY
+
+
+@given(st.lists(st.tuples(st.text(",\"'\r\n\t=-aé "), st.none() | st.floats(allow_nan=False)), max_size=5))
+def test_any_text_and_number_survive_csv(rows):
+    content = b"".join(as_csv(Table(["text", "number"], [rows[:2], rows[2:]])))
+    read = csv_rows(content)
+    assert [row["text"] for row in read] == ["'" * text.startswith(tuple("=-\t\r")) + text for text, _ in rows]
+    assert [float(row["number"]) if row["number"] else None for row in read] == [number for _, number in rows]
+
+
+def test_vote_times_are_in_utc(script, export, settings):
+    settings.TIME_ZONE = "Asia/Singapore"
+    script.vote(script.pair(), "Ann", "g", voted_at=datetime.fromisoformat("2026-03-01T07:30:05.25+08:00"))
+    assert csv_rows(export(script, "votes.csv"))[0]["voted_at"] == "2026-02-28T23:30:05Z"
 
 
 def test_a_workbook_past_the_limit_is_refused(full, get, monkeypatch):
