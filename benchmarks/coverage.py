@@ -9,8 +9,10 @@ pair, which makes votes on one pair correlated; part may belong to the variant g
 - votes_to_verdict: the votes cast when a verdict first appears, at the paper's split, read after every vote.
 - votes_to_verdict_with_hands: the same when three raters each hold 24 pairs, so that some votes are out of turn.
 - planner_power: how often a study of the planned size finds the planned difference.
+- llmfao, with --data: our figures for real crowd votes (LLMFAO, by Dmitry Ustalov), beside statsmodels' and evalica's.
 """
 
+import json
 from collections import Counter
 from pathlib import Path
 from statistics import NormalDist
@@ -18,6 +20,8 @@ from typing import Any
 
 import numpy as np
 
+from annotations.feeds.options import ReadOptions
+from annotations.reports.votefile import read_votes
 from annotations.stats import planner
 from annotations.stats.gsb import decide, summarise
 from annotations.stats.sequence import CAPITAL, STAKES, THRESHOLD
@@ -140,7 +144,14 @@ def planner_power(difference: float, studies: int, *, sequential: bool) -> float
     return sum(verdict == "better" for verdict in found) / studies
 
 
+def against_reference(votes: Path) -> dict[str, dict[str, float]]:
+    found = read_votes(votes, options=ReadOptions()).pooled.summary.as_dict()
+    expected = json.loads(votes.with_suffix(".expected.json").read_text(encoding="utf-8"))
+    return {name: {"expected": value, "found": round(found[name], 6)} for name, value in expected.items()}
+
+
 def run(data: Path | None) -> dict[str, Any]:
+    reference = {"llmfao": against_reference(data / "votes" / "llmfao.csv")} if data else {}
     covered = {
         " / ".join(f"{100 * rate:g}" for rate in split): {
             name: {str(pairs): coverage(split, pairs, 10_000, **design) for pairs in (30, 100, 300)}
@@ -169,5 +180,6 @@ def run(data: Path | None) -> dict[str, Any]:
             for sequential in (False, True)
         },
         "wider_coverage": {f"{raters} raters": wider_coverage(2000, raters=raters) for raters in (3, 10)},
+        **reference,
         "coverage": covered,
     }

@@ -18,12 +18,9 @@ from annotations.stats.votes import LABELS
 from annotations.studies.models import Assignment, PairKind, Purpose, Standing, Study
 
 # Each batch is a short query and a few milliseconds of Python, so that voting goes on between them.
-PAIRS_PER_BATCH = 500
+PAIRS_PER_BATCH = 200
 
-PAIR_FIELDS = (
-    "cluster", "rank", "sku", "category", "brand", "confidence",
-    "baseline_title", "candidate_title",
-)  # fmt: skip
+PAIR_FIELDS = ("cluster", "rank", "sku", "category", "brand", "confidence", "baseline_title", "candidate_title")
 ABOUT_PAIR = tuple("product_id" if name == "sku" else name for name in PAIR_FIELDS)
 ABOUT_SOURCES = ("baseline", "baseline_version", "candidate", "generator_version")
 VOTE_COLUMNS = (
@@ -32,10 +29,7 @@ VOTE_COLUMNS = (
     "candidate_side", "choice", "expected", "milliseconds", "voted_at",
     "tags", "comment", "suggestion", "sequential", "held_back",
 )  # fmt: skip
-PAIR_COLUMNS = (
-    "item", "changed", "votes", "good", "same", "bad", "gsb",
-    *ABOUT_SOURCES, *ABOUT_PAIR,
-)  # fmt: skip
+PAIR_COLUMNS = ("item", "changed", "votes", "good", "same", "bad", "gsb", *ABOUT_SOURCES, *ABOUT_PAIR)
 SUMMARY_COLUMNS = (
     "baseline", "votes", "good", "same", "bad",
     "good_rate", "same_rate", "bad_rate", "gsb", "low", "high",

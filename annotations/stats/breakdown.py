@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotations.stats.intervals import ALPHA, Interval, score_interval
-from annotations.stats.votes import Integers, Votes, distinct, label_counts, totals_by
+from annotations.stats.votes import Integers, Votes, label_counts, totals_by
 
 FEWEST_CLUSTERS = 10
 MISSING = "(none)"
@@ -44,26 +44,31 @@ def breakdown(votes: Votes, grouping: Grouping) -> list[Group]:
 
     `grouping` has one entry a vote. The 5% chance of error is shared between the groups large enough to judge.
     """
-    counts = label_counts(grouping.group, votes.score, len(grouping.names))
-    members = np.split(np.argsort(grouping.group, kind="stable"), counts.sum(axis=1).cumsum()[:-1])
-    parts = {number: _compact(votes.where(rows)) for number, rows in enumerate(members) if len(rows)}
-    judged = {number for number, part in parts.items() if distinct(part.cluster) >= FEWEST_CLUSTERS}
+    size = len(grouping.names)
+    counts = label_counts(grouping.group, votes.score, size).tolist()
+    pairs = np.bincount(_cells(grouping.group, votes.pair)[0], minlength=size).tolist()
+    group_of_cell, cell = _cells(grouping.group, votes.cluster)
+    totals, sizes = totals_by(cell, votes.score)
+    edges = np.searchsorted(group_of_cell, np.arange(size + 1))
+    judged = np.flatnonzero(np.diff(edges) >= FEWEST_CLUSTERS).tolist()
+    clusters = {number: slice(edges[number], edges[number + 1]) for number in judged}
+    intervals = {
+        number: score_interval(totals[own], sizes[own], ALPHA / len(judged)) for number, own in clusters.items()
+    }
     groups = []
-    for number, part in parts.items():
-        bad, same, good = counts[number].tolist()
-        interval = None
-        if number in judged:
-            interval = score_interval(*totals_by(part.cluster, part.score), ALPHA / len(judged))
-        verdict = interval.verdict if interval else "too few"
-        name, gsb = grouping.names[number], (good - bad) / len(part)
-        groups.append(Group(name, distinct(part.pair), len(part), good, same, bad, gsb, interval, verdict))
+    for number, (name, (bad, same, good)) in enumerate(zip(grouping.names, counts, strict=True)):
+        if cast := good + same + bad:
+            interval = intervals.get(number)
+            verdict = interval.verdict if interval else "too few"
+            groups.append(Group(name, pairs[number], cast, good, same, bad, (good - bad) / cast, interval, verdict))
     return groups if grouping.ordered else sorted(groups, key=lambda group: (-group.votes, group.name))
 
 
-def _compact(votes: Votes) -> Votes:
-    """Renumber from 0, so that a small group costs little however large the study is."""
-    pair, cluster = (np.unique(numbers, return_inverse=True)[1] for numbers in (votes.pair, votes.cluster))
-    return Votes(pair, cluster, votes.rater, votes.score)
+def _cells(group: Integers, member: Integers) -> tuple[Integers, Integers]:
+    """Number each combination of group and member, in group order. Returns each cell's group and each vote's cell."""
+    span = int(member.max(initial=0)) + 1
+    cells, cell = np.unique(group * span + member, return_inverse=True)
+    return cells // span, cell
 
 
 def group_values(values: Sequence[object], *, bins: bool = True) -> Grouping:
