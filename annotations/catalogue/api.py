@@ -31,7 +31,7 @@ from annotations.catalogue.serializers import (
     ReadingSerializer,
     UploadSerializer,
 )
-from annotations.catalogue.uploads import choose_reading, confirm_batch, import_file
+from annotations.catalogue.uploads import CHOICES, choose_reading, confirm_batch, import_file
 from annotations.errors import Refusal
 from annotations.paging import ApiPagination
 
@@ -65,7 +65,7 @@ class Batches(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     def create(self, request: Request) -> Response:
         """Upload a file and start its import. Poll the batch until it is `ready`, or its `job` has failed."""
         data = _valid(UploadSerializer, request)
-        choices = {name: data.pop(name, None) for name in ("mapping", "sheet", "encoding")}
+        choices = {name: data.pop(name, None) for name in CHOICES}
         batch = import_file(user=signed_in(request), choices=choices, **data)
         return Response(BatchSerializer(batch).data, status.HTTP_200_OK if batch.ready else status.HTTP_201_CREATED)
 

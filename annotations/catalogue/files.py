@@ -31,11 +31,11 @@ def on_disk(file: FieldFile) -> Iterator[Path]:
 @contextmanager
 def open_batch(batch: Batch) -> Iterator[Feed]:
     """The batch's own file, read with the choices that were made for it."""
+    ads = {"kind": batch.catalogue.kind} if batch.catalogue.kind == TextKind.HEADLINE else {}
     with ExitStack() as stack:
         options = ReadOptions(
-            **batch.choices,
+            **(ads | batch.choices),
             taxonomy=stack.enter_context(on_disk(batch.taxonomy)) if batch.taxonomy else None,
-            kind=TextKind.HEADLINE if batch.catalogue.kind == TextKind.HEADLINE else "",
         )
         yield stack.enter_context(open_feed(stack.enter_context(on_disk(batch.file)), options))
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from annotations.catalogue.models import Batch, Catalogue
+from annotations.catalogue.models import Batch, Catalogue, TextKind
 
 FIELD_LABELS = {
     "title": "Title",
@@ -66,13 +66,14 @@ class ReadingForm(forms.Form):
         super().__init__(*args)
         self.batch = batch
         preview = batch.preview
-        self.shown = preview["mapping"] | batch.choices.get("mapping", {})
         columns = [("", "None"), *((header, header) for header in preview["headers"])]
+        kind = preview.get("kind") or batch.choices.get("kind") or batch.catalogue.kind
+        self.fields["kind"] = forms.ChoiceField(label="The file holds", choices=TextKind, initial=kind)
         if len(preview["sheets"]) > 1:
             sheets = [(name, name) for name in preview["sheets"]]
             self.fields["sheet"] = forms.ChoiceField(choices=sheets, initial=preview["sheet"], required=False)
         for name, label in FIELD_LABELS.items() if preview["headers"] else ():
-            initial = self.shown.get(name, "")
+            initial = preview["mapping"].get(name, "")
             self.fields[name] = forms.ChoiceField(label=label, choices=columns, initial=initial, required=False)
         if not preview["sheets"]:
             encoding = batch.choices.get("encoding", "")
@@ -87,13 +88,10 @@ class ReadingForm(forms.Form):
 
     def chosen(self) -> dict[str, Any]:
         changed = {name: self.cleaned_data[name] for name in self.changed_data if name != "taxonomy"}
+        columns = {name: changed.pop(name) for name in FIELD_LABELS if name in changed}
+        mapping = self.batch.choices.get("mapping", {}) | columns
         if "sheet" in changed:  # the columns on the page were those of the other sheet
-            return {"sheet": changed["sheet"]}
-        mapping = self.batch.choices.get("mapping", {}) | {
-            name: column for name, column in changed.items() if name in FIELD_LABELS
-        }
+            mapping = {}
         if "encoding" in changed:  # headers beyond ASCII now read differently
             mapping = {name: column for name, column in mapping.items() if column.isascii()}
-        mapping = {name: column for name, column in mapping.items() if column in ("", *self.batch.preview["headers"])}
-        encoding = {"encoding": changed["encoding"]} if "encoding" in changed else {}
-        return self.batch.choices | encoding | {"mapping": mapping}
+        return self.batch.choices | changed | {"mapping": mapping}

@@ -129,11 +129,11 @@ def prepare_images(work: Work) -> bool:
             if images := list(due.order_by("-needed", "pk")[:_ROUND]):
                 loader.start_until = time.monotonic() + _ROUND_SECONDS
                 copies = {loaded.digest: loaded.copies for loaded in pool.map(loader.load, images) if loaded}
-                for digest in copies.keys() - Picture.objects.in_bulk(copies).keys():
+                for digest in (new := copies.keys() - Picture.objects.in_bulk(copies).keys()):
                     store_copies(digest, copies[digest])
                 left -= sum(image.state != ImageState.WAITING for image in images)
                 with work.commit(fraction=1 - left / max(total, 1), total=total):
-                    Picture.objects.bulk_create(map(Picture, copies), ignore_conflicts=True)
+                    Picture.objects.bulk_create(map(Picture, new), ignore_conflicts=True)
                     for image in images:
                         image.save(update_fields=["state", "picture", "error", "attempts", "not_before"])
             else:

@@ -2,7 +2,7 @@ from django.urls import reverse
 from rest_framework import serializers
 
 from annotations.catalogue.images import count_images
-from annotations.catalogue.models import Batch, BatchImage, Catalogue, Change, Product, RowProblem
+from annotations.catalogue.models import Batch, BatchImage, Catalogue, Change, Product, RowProblem, TextKind
 from annotations.jobs.api import JobSerializer
 
 
@@ -35,6 +35,7 @@ class ReadingSerializer(serializers.Serializer):
     mapping = serializers.JSONField(required=False, help_text='Columns by field, as in {"title": "Titel", "id": ""}.')
     sheet = serializers.CharField(required=False, allow_blank=True, max_length=200)
     encoding = serializers.CharField(required=False, allow_blank=True, max_length=40)
+    kind = serializers.ChoiceField(TextKind.choices, required=False, help_text="By default the headers tell.")
     taxonomy = serializers.FileField(required=False, help_text="Google's taxonomy with ids. Later uploads use it too.")
 
     def validate_mapping(self, mapping: object) -> dict[str, str]:

@@ -27,6 +27,7 @@ from annotations.jobs.control import start_job
 from annotations.jobs.models import ACTIVE, Queue
 from annotations.jobs.work import Work
 
+CHOICES = ("mapping", "sheet", "encoding", "kind")
 DOWNLOAD_SECONDS = 1800
 
 
@@ -157,7 +158,7 @@ def _twin(batch: Batch) -> Batch | None:
 
 
 def _given(choices: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: choices[name] for name in ("mapping", "sheet", "encoding") if choices.get(name)}
+    return {name: choices[name] for name in CHOICES if choices.get(name)}
 
 
 def _name_in(url: str) -> str:

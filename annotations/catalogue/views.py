@@ -75,6 +75,8 @@ def reading(request: HttpRequest, pk: int) -> HttpResponse:
         return _preview(request, batch, form)
     if form.has_changed():
         choose_reading(batch=batch, choices=form.chosen(), taxonomy=form.cleaned_data["taxonomy"])
+        if "confirm" in request.POST:
+            messages.info(request, "Here is the preview with your changes. Import it if it looks right.")
     elif "confirm" in request.POST:
         imported = confirm_batch(batch=batch, user=signed_in(request))
         if imported.pk != pk:

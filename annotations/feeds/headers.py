@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from annotations.feeds.errors import FeedError, listing, quote
 
@@ -10,6 +11,7 @@ _NOISE = re.compile(r"^\s*g:|[\W_]+")
 _DATA = re.compile(r"\s*+(?:https?://|[\d.,]++\s*+$)")
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """What is left of a header without case, spacing and punctuation: "Image Link" and "g:image_link" agree."""
     return _NOISE.sub("", header[:200].casefold())

@@ -5,6 +5,7 @@ GB = 1024**3
 
 MAX_BYTES = 4 * GB  # as uploaded, and again once unpacked
 MAX_ROWS = 5_000_000
+MAX_UNREADABLE_ROWS = 100_000  # one after another
 MAX_COLUMNS = 2_000
 MAX_ROW_CHARS = 4_000_000
 MAX_NESTING = 32

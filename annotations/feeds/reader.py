@@ -8,10 +8,10 @@
 middle of the rows, and so is a file that ends without one product.
 """
 
-import hashlib
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,12 +19,14 @@ from annotations.feeds import limits, shops
 from annotations.feeds.columns import AD_COLUMNS, PRODUCT_COLUMNS
 from annotations.feeds.errors import FeedError, MissingColumnError, Problem, quote
 from annotations.feeds.headers import header_key
+from annotations.feeds.ids import Ids
 from annotations.feeds.options import ReadOptions
 from annotations.feeds.products import FIELDS, FeedProduct, to_products
 from annotations.feeds.tables import Row, Table, open_table
 from annotations.feeds.taxonomy import read_taxonomy
 
 _AD_HEADERS = {"headline", "headline1", "description1", "displayurl", "finalurl"}
+_AD_SOURCES = {"keyword", "keywords", "finalurl", "url", "displayurl"}
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
 
 
@@ -76,33 +78,24 @@ class Feed:
         self.folded += 1
 
     def __iter__(self) -> Iterator[FeedProduct | Problem]:
-        lines: dict[str, int] = {}  # where each id was first seen
-        repeats: dict[str, int] = {}
+        ids = Ids()
         ignored, broken = self.table.ignored, self.table.problems
-        first_skipped = None
+        first_fault = None
         for product in self._products:
             if ignored or broken:
                 yield from self._drain()
-            rounded = product.id if "E+" in product.id and _ROUNDED.fullmatch(product.id) else ""
-            if rounded and rounded in lines:  # another product, whose id has lost the digits that differed
-                product.id = _made_up_id(product, repeats)
-            if fault := self._fault(product, lines):
-                first_skipped = first_skipped or Problem(product.line, fault)
+            if fault := self._fault(product):
+                first_fault = first_fault or Problem(product.line, fault)
                 yield Problem(product.line, fault)
                 continue
-            if not product.id:
-                product.id = _made_up_id(product, repeats)
-                if self._columns.get("id"):
-                    yield Problem(product.line, f"no id, so it was given {product.id}", skipped=False)
-            elif rounded:
-                reason = f"a spreadsheet has rounded the id to {rounded}: export the file again with ids as text"
-                yield Problem(product.line, reason, skipped=False)
-            lines[product.id] = product.line
-            yield product
-        first_skipped = first_skipped or next(iter(broken), None)
+            if problem := self._settle_id(product, ids):
+                yield problem
+            if not (problem and problem.skipped):
+                yield product
+        first_fault = first_fault or next(iter(broken), None)
         yield from self._drain()
-        if not lines:
-            detail = f"Line {first_skipped.line}: {first_skipped.reason}." if first_skipped else "It is only a header."
+        if not ids:
+            detail = f"Line {first_fault.line}: {first_fault.reason}." if first_fault else "It is only a header."
             raise FeedError(f"The file holds no products. {detail}")
 
     def products(self, on_problem: Callable[[Problem], object]) -> Iterator[FeedProduct]:
@@ -118,24 +111,40 @@ class Feed:
         self.table.problems.clear()
         return problems
 
-    def _fault(self, product: FeedProduct, lines: dict[str, int]) -> str:
-        if not product.title and not (self.kind == "headline" and product.description):
-            return "no title" if self.kind == "title" else "no headline and no description"
-        if product.id in lines:
-            return f"the id {quote(product.id)} is already used on line {lines[product.id]}"
+    def _fault(self, product: FeedProduct) -> str:
+        if not product.title and self.kind == "title":
+            return "no title"
+        if not product.title and not (product.description or _cells_under(product, _AD_SOURCES)):
+            return "no headline, description, keywords or link"
         if len(product.title) > limits.MAX_TITLE_CHARS:
             return f"the title is longer than {limits.MAX_TITLE_CHARS:,} characters"
         if len(product.id) > limits.MAX_ID_CHARS or len(product.group) > limits.MAX_ID_CHARS:
             return f"the id or the group is longer than {limits.MAX_ID_CHARS} characters"
         return ""
 
+    def _settle_id(self, product: FeedProduct, ids: Ids) -> Problem | None:
+        given, line = product.id, product.line
+        rounded = "E+" in given and _ROUNDED.fullmatch(given)
+        taken_on = given and ids.claim(given, line)
+        if taken_on and not rounded:  # rounded ids agree only because the digits that differed are lost
+            return Problem(line, f"the id {quote(given)} is already used on line {taken_on}")
+        if taken_on or not given:
+            product.id = ids.make_up(self._identity(product), line)
+        if rounded:
+            return Problem(line, f"a spreadsheet has rounded the id to {given}: export it as text", skipped=False)
+        if not given and self._columns.get("id"):
+            return Problem(line, f"no id, so it was given {product.id}", skipped=False)
+        return None
 
-def _made_up_id(product: FeedProduct, repeats: dict[str, int]) -> str:
-    """From the text and not the line, so that a product keeps its id when rows are added or sorted."""
-    text = f"{product.title or product.description}\n{product.brand}"
-    key = hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
-    repeats[key] = count = repeats.get(key, 0) + 1
-    return f"auto-{key}" if count == 1 else f"auto-{key}-{count}"
+    def _identity(self, product: FeedProduct) -> list[str]:
+        """What a made-up id is made from. An ad stays the same ad when it gets a new headline."""
+        if self.kind == "title":
+            return [product.title, product.brand]
+        return [product.category, product.description, *_cells_under(product, {"campaign", "campaignid", *_AD_SOURCES})]
+
+
+def _cells_under(product: FeedProduct, keys: set[str]) -> list[str]:
+    return sorted(cell for header, cell in product.attributes.items() if header_key(header) in keys)
 
 
 @contextmanager
@@ -153,5 +162,15 @@ def open_feed(path: Path | str, options: ReadOptions | None = None) -> Iterator[
                 kind = "headline"
         if kind == "headline":
             stack.close()
-            table = stack.enter_context(open_table(path, AD_COLUMNS, required=["description"], options=options))
+            table = _open_ads(stack, path, options)
         yield Feed(table, options, kind)
+
+
+def _open_ads(stack: ExitStack, path: Path | str, options: ReadOptions) -> Table:
+    """Ads need any one of a description, a headline, and something else to write from."""
+    try:
+        return stack.enter_context(open_table(path, AD_COLUMNS, required=["description"], options=options))
+    except MissingColumnError as error:
+        if "title" not in error.mapping and not _AD_SOURCES.intersection(map(header_key, error.headers)):
+            raise
+        return stack.enter_context(open_table(path, AD_COLUMNS, options=replace(options, sheet=error.sheet)))

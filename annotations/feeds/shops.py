@@ -13,16 +13,17 @@ _OPTION_NAME = re.compile(r"(?:option|attribute)\d+name")
 _PER_VARIANT = re.compile(r"option\dvalue|(?:variant)?(?:sku|barcode)")
 _GUARDED = re.compile(r"'[-=+@\d]")
 _MOST_MERGED_CHARS = 20_000
+_MOST_HELD = 100_000  # rows that wait in memory for their product further down
 
 
 def shopify_columns(table: Table) -> dict[str, list[int]] | None:
-    """Where the id and the category are, if this is a Shopify export."""
+    """Where the id, the group and the category are, if this is a Shopify export."""
     at = {header_key(header): position for position, header in enumerate(table.headers)}
     handle = at.get("handle", at.get("urlhandle"))
     if handle is None or ("id" in at and "option1value" not in at):
         return None
     categories = table.matches.get("category", [])
-    return {"id": [handle], "category": [at["type"], *categories] if "type" in at else categories}
+    return {"id": [handle], "group": [handle], "category": [at["type"], *categories] if "type" in at else categories}
 
 
 def is_woocommerce(table: Table, first: Sequence[str]) -> bool:
@@ -64,6 +65,7 @@ def fold_variants(
     merged = [header for header in headers if _PER_VARIANT.fullmatch(header_key(header))]
     titles: dict[str, int] = {}  # the hash of each handle's title
     early: dict[str, list[FeedProduct]] = {}  # rows above their product's, in a file that was sorted again
+    held = 0
     current: FeedProduct | None = None
 
     def fold(row: FeedProduct, into: FeedProduct) -> None:
@@ -75,19 +77,21 @@ def fold_variants(
                 into.attributes[name] = f"{known}, {value}" if known else value
 
     for row in rows:
-        if row.id in titles and (not row.title or titles[row.id] == hash(row.title)):
-            fold(row, current if current and current.id == row.id else row)
-        elif row.id and not row.title:
-            early.setdefault(row.id, []).append(row)
+        handle = row.group
+        if handle in titles and (not row.title or titles[handle] == hash(row.title)):
+            fold(row, current if current and current.group == handle else row)
+        elif handle and not row.title and held < _MOST_HELD:
+            early.setdefault(handle, []).append(row)
+            held += 1
         else:
             if current:
                 yield current
             current = row
-            current.group = current.group or current.id
-            if row.id:
-                titles.setdefault(row.id, hash(row.title))
-            for variant in early.pop(row.id, ()):
+            if handle and row.title:
+                titles.setdefault(handle, hash(row.title))
+            for variant in early.pop(handle, ()):
                 fold(variant, current)
+                held -= 1
     if current:
         yield current
     for orphans in early.values():
@@ -121,7 +125,7 @@ def link_variations(products: Iterator[FeedProduct], headers: Sequence[str]) -> 
             shared = (product.id, product.brand, product.category, product.image)
             parents |= dict.fromkeys((f"id:{product.id}", product.attributes.get(sku, product.id)), shared)
             yield product
-        elif product.group and product.group not in parents:
+        elif product.group and product.group not in parents and len(early) < _MOST_HELD:
             early.append(product)
         else:
             yield inherit(product) if product.group else product

@@ -68,24 +68,27 @@ class Table:
 
     def __iter__(self) -> Iterator[Row]:
         headers, strip, line = self.headers, str.strip, 0
-        header_row = list(headers)
+        header_row, problems, ignored = list(headers), self.problems, self.ignored
         try:
             for count, (line, raw) in enumerate(self._rows):
                 if count == limits.MAX_ROWS:
                     raise FeedError(f"The file has more than {limits.MAX_ROWS:,} rows. Split it.")
+                if len(problems) + len(ignored) > limits.MAX_UNREADABLE_ROWS:
+                    example = (problems or ignored)[0]
+                    raise FeedError(f"Over {limits.MAX_UNREADABLE_ROWS:,} rows cannot be read, as in {example}.")
                 cells = list(map(strip, raw))
                 if not (first := next(filter(None, cells), "")):
                     continue
                 if _NOT_DATA.match(first) and (reason := self._not_data(first, cells)):
-                    self.ignored.append(Problem(line, reason))
+                    ignored.append(Problem(line, reason))
                     continue
                 if cells == header_row:
-                    self.ignored.append(Problem(line, "the header again"))
+                    ignored.append(Problem(line, "the header again"))
                     continue
                 if len(cells) != (width := len(headers)):
                     if any(cells[width:]):
                         reason = f"{len(cells)} cells under {width} headers: a separator in a cell needs quotes"
-                        self.problems.append(Problem(line, reason))
+                        problems.append(Problem(line, reason))
                         continue
                     cells = cells[:width] + [""] * (width - len(cells))
                 yield line, cells

@@ -44,7 +44,7 @@ class Answer:
     content_type: str
 
 
-class _GuardedAdapter(TimedAdapter, IPFilterAdapter):
+class _GuardedAdapter(IPFilterAdapter, TimedAdapter):
     pass
 
 
@@ -125,7 +125,7 @@ def _blocks(response: requests.Response, max_bytes: int) -> Iterator[bytes]:
     if (response.raw.length_remaining or 0) > max_bytes:
         raise too_large
     size = 0
-    for block in response.iter_content(256 * 1024):
+    for block in response.iter_content(64 * 1024):
         size += len(block)
         if size > max_bytes:
             raise too_large

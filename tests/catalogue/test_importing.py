@@ -178,6 +178,8 @@ def test_ads_and_products_do_not_share_a_catalogue(upload):
     ads = "Headline 1,Description 1\nFresh Mugs,Hand-thrown mugs.\n"
 
     assert upload(ads).catalogue.kind == "headline"
+    plain = upload("title,description\nFresh Mugs,Hand-thrown mugs.\n", choices={"kind": "headline"}).catalogue
+    assert (plain.kind, titles(upload("description\nNo headline yet.\n", catalogue=plain))) == ("headline", [""])
     with pytest.raises(Refusal, match="holds product titles"):
         upload(ads, catalogue=upload(MUGS).catalogue)
 

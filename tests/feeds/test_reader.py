@@ -183,6 +183,20 @@ def test_an_ad_report_gives_ads(read):
     ]
 
 
+def test_an_ad_needs_only_something_to_write_from_and_keeps_its_id_under_a_new_headline(read):
+    text = "Ad group,Headline 1,Final URL\nMugs,{0},https://a.example\nCups,{0},https://a.example\nPlates,,\n"
+    before, after = read(text.format("")), read(text.format("Fresh Mugs"))
+
+    assert list(dict(before.pairs)) == list(dict(after.pairs))
+    assert (len(after.pairs), after.problems) == (2, ["line 4 skipped: no headline, description, keywords or link"])
+
+
+def test_shopify_rows_fold_by_handle_when_another_column_is_the_id(read):
+    result = read("Handle,Title,Variant SKU\nmug,Mug,M1\nmug,,M2\n", mapping={"id": "Variant SKU"})
+
+    assert (result.pairs, result.problems) == ([("M1", "Mug")], [])
+
+
 def test_any_table_is_read_by_the_names_that_its_caller_gives(file_of):
     columns = {"item": ["item", "pair"], "label": ["label"], "rater": ["rater"]}
     with open_table(file_of("Votes\nLabel;PAIR\ngood;total\nbad;2;x\n"), columns, required=["item", "label"]) as table:

@@ -85,6 +85,7 @@ BOMBS = {
     "a cell in the far corner": (lambda: distant_cell(1_000_000, 16_000), "too many cells"),
     "a distant cell": (lambda: distant_cell(9_000, 10_000), "too many cells"),
     "repeated cells": (lambda: ods_of([["title"]], repeat=10**6), "too many cells|damaged"),
+    "no row that fits": (lambda: "id,title\n" + "1,a,b\n" * 4_000_000, "rows cannot be read, as in line 2"),
     "quotes that never close": (lambda: "id,title\n" + 'a","b\n' * 100_000, "never closed"),
 }
 CAPPED = """
