@@ -10,6 +10,7 @@ from rewriter.words import Span, Title
 _NUMBER = re.compile(r"[#$€£₹]?\d[\d.,/x×*+\-–~]*\+?|[½¼¾]|one|two|three|four|five|six")
 _MEASURE = re.compile(r"\d[\d.,/x×*+\-–~]*([a-z%]+)")
 _BRACKET = re.compile(r"""[(\[{“«《「]|[)\]}”»》」]""")
+_RUN_TOGETHER = re.compile(r"\D,|,\D")  # In "Black,Solid Wood" a phrase starts in the middle of a word.
 _OPENING = "([{“«《「"
 _LEANS_RIGHT = tuple("-–—/&+:;#@")
 _LEANS_LEFT = tuple("-–—/&+:;%®™.")
@@ -21,12 +22,13 @@ def bonds(clues: Clues) -> list[bool]:
     keys, words = title.keys, title.words
     bound = [False] * len(title)
     for index in range(1, len(title)):
-        if words[index - 1].endswith(_LEANS_RIGHT) or words[index].startswith(_LEANS_LEFT):
+        before = words[index - 1]
+        if before.endswith(_LEANS_RIGHT) or words[index].startswith(_LEANS_LEFT):
             bound[index] = True
         elif title.separated(index):
             bound[index] = title.gaps[index][1] in "-–" and keys[index - 1][0].isdigit() and is_number(keys[index])
         else:
-            bound[index] = _leans(keys, index)
+            bound[index] = _leans(keys, index) or ("," in before and _RUN_TOGETHER.search(before) is not None)
     for start, stop in (*_brackets(title), *_fitments(title), *([clues.brand] if clues.brand else [])):
         bound[start + 1 : stop] = [True] * (stop - start - 1)
     return bound
@@ -60,7 +62,8 @@ def _leans(keys: list[str], index: int) -> bool:
     if word[0].isdigit() and is_number(word) and not is_year(word):
         # A bare number belongs to the name before it ("Windows 11") unless it opens a measure ("11 inch", "2 x 3").
         following = keys[index + 1] if index + 1 < len(keys) else ""
-        return is_number(before) or (word.isdigit() and following not in lexicon.UNITS and following not in ("x", "*"))
+        measures = following in lexicon.UNITS or following in ("x", "*") or is_number(following)
+        return is_number(before) or (word.isdigit() and not measures)
     return False
 
 

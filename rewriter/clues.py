@@ -37,7 +37,7 @@ class Clues:
         return cls(title, stems, brand, filler, named)
 
     def product_type(self) -> Span | None:
-        """The first listed product outside any "for ..." or "with ..." phrase; the category's, if that is one."""
+        """The first listed product outside any "for ..." or "with ..." phrase."""
         types, title = wordlist("types"), self.title
         nouns = {stop - 1: start for start, stop in types.find(self.stems)}
         for index in self.in_category:
@@ -53,7 +53,10 @@ class Clues:
                 found.append(index)
         if not found:
             return None
-        head = next((index for index in found if index in self.in_category), found[0])
+        head = found[0]
+        # A bare singular noun may only describe the product, as "laptop" does a sleeve. Then the category decides.
+        if head == nouns[head] and not title.keys[head].endswith("s"):
+            head = next((index for index in found if index in self.in_category), head)
         start = nouns[head]
         # In "laptop backpack" the last noun is the product; in "shorts pants swimwear" the first will do.
         if head + 1 < len(title) and not title.separated(head + 1):

@@ -8,7 +8,7 @@ from rewriter.clues import Clues, category_leaf, category_nouns, find_brand, is_
 from rewriter.generator import Generator
 from rewriter.lexicon import wordlist
 from rewriter.product import Product, Rewrite
-from rewriter.words import TITLE_LIMIT, VISIBLE, Title, key, stem
+from rewriter.words import TITLE_LIMIT, VISIBLE, key, stem
 
 _COLUMNS = {
     "gender": ("gender",),
@@ -22,10 +22,14 @@ _GENDERS = {
 }
 _CHILDREN = {"kids", "toddler", "infant", "newborn"}
 _SAYS_NOTHING = {"", "default", "defaulttitle", "onesize", "os", "na", "none", "other", "multi", "uncategorized"}
-_ALWAYS_PLURAL = frozenset(
+# A list is the range that a product comes in, and "see photo" is no colour.
+_NOT_ONE_FACT = re.compile(r"[,;|]|^(see|as|various|assorted|random|mixed|not|unknown|tbd)\b", re.IGNORECASE)
+_TRADE_WORDS = {"the", "ltd", "inc", "llc", "gmbh", "co", "company", "clothing", "store", "shop", "official"}
+_LONG_BRAND = 20
+_ALWAYS_PLURAL = lexicon.word_set(
     "pants jeans shorts trousers leggings tights briefs boxers trunks pajamas pyjamas overalls glasses sunglasses "
     "goggles gloves mittens mitts socks shoes boots sneakers sandals slippers earrings headphones earphones earbuds "
-    "skis bindings poles skates scissors pliers binoculars curtains beads seeds wipes chips lens canvas".split()
+    "skis bindings poles skates scissors pliers binoculars curtains beads seeds wipes chips lens canvas"
 )
 
 
@@ -44,8 +48,9 @@ def _complete(product: Product) -> Rewrite:
     clues = Clues.read(product)
     added: dict[str, str] = {}
     for name, value in additions(product, clues).items():
-        said = {stem(word) for word in Title.split(_compose(clues, product, added)).keys}
-        if name != "brand" and said.issuperset(stem(word) for word in Title.split(value).keys):
+        said = {stem(word) for word in re.findall(r"[\w']+", key(_compose(clues, product, added)))}
+        words = {stem(word) for word in re.findall(r"[\w']+", key(value))} - {"size"}
+        if name in ("colour", "material", "size") and said & words:
             continue
         # The brand and the type are worth having anywhere; a detail only where an ad will show it.
         limit = TITLE_LIMIT if name in ("brand", "product type") else VISIBLE
@@ -65,12 +70,11 @@ def additions(product: Product, clues: Clues) -> dict[str, str]:
     found = {"brand": _missing_brand(product, clues), "product type": _missing_type(product, clues)}
     for name, headers in _COLUMNS.items():
         value = next((columns[header] for header in headers if columns.get(header)), "")
-        # A list is the range that a product comes in, not a fact about this one.
-        found[name] = "" if letters(value) in _SAYS_NOTHING or re.search(r"[,;|]", value) else value
+        found[name] = "" if letters(value) in _SAYS_NOTHING or _NOT_ONE_FACT.search(value) else value
     adult = letters(columns.get("agegroup", "")) not in _CHILDREN and lexicon.AUDIENCES.isdisjoint(clues.title.keys)
     found["gender"] = _GENDERS.get(letters(found["gender"]), "") if adult else ""
     if found["size"] and re.fullmatch(r"[\d.]+|[xsmlXSML\d]{1,4}", found["size"]):
-        found["size"] = "" if key(found["size"]) in clues.title.keys else f"Size {found['size']}"
+        found["size"] = f"Size {found['size']}"
     return {name: value for name, value in found.items() if value}
 
 
@@ -78,10 +82,9 @@ def _missing_brand(product: Product, clues: Clues) -> str:
     brand = clean_title(product.brand)
     if clues.brand or not is_brand(brand):
         return ""
-    # "Norvik Outdoor Ltd" is already named by a title that opens with "Norvik".
-    first = brand.split()[0]
-    shortened = find_brand(clues.title, first) == (0, 1) and key(first) not in lexicon.ARTICLES
-    return "" if shortened else brand
+    # A title that says "Norvik" has named "Norvik Clothing Ltd".
+    short = " ".join(word for word in brand.split() if key(word) not in _TRADE_WORDS)
+    return "" if find_brand(clues.title, short) else brand
 
 
 def _missing_type(product: Product, clues: Clues) -> str:
@@ -117,11 +120,16 @@ def _singular(noun: str) -> str:
 
 def _compose(clues: Clues, product: Product, added: dict[str, str]) -> str:
     """Brand, gender, title and type as one phrase, then the details after commas."""
-    opening, rest = added.get("brand", ""), product.title
+    opening, rest, closing = added.get("brand", ""), product.title, ""
+    kind = clues.product_type()
+    # A long shop name, put first, would push the product itself out of view.
+    if len(opening) > _LONG_BRAND or (opening and kind and len(opening) + clues.title.end_of(kind[1] - 1) >= VISIBLE):
+        opening, closing = "", f" - {opening}"
     if "gender" in added and clues.brand and clues.brand[0] == 0:
-        tokens = rest.split()
-        opening, rest = " ".join(tokens[: clues.brand[1]]), " ".join(tokens[clues.brand[1] :])
+        tokens, branded = rest.split(), clues.title.places[clues.brand[1] - 1] + 1
+        opening, rest = " ".join(tokens[:branded]), " ".join(tokens[branded:])
     # The type goes before a variant's suffix: "Marcy Beanie - Blue".
     name, *variant = re.split(r"(?= [-–|] |, | \()", rest, maxsplit=1)
     phrase = " ".join(filter(None, (opening, added.get("gender"), name, added.get("product type")))) + "".join(variant)
-    return ", ".join([phrase, *(added[detail] for detail in ("colour", "material", "size") if detail in added)])
+    details = [added[detail] for detail in ("colour", "material", "size") if detail in added]
+    return ", ".join([phrase.rstrip(" ,|-"), *details]) + closing

@@ -35,7 +35,7 @@ def read_card(folder: str | Path) -> dict[str, Any]:
 def write_card(folder: Path, facts: dict[str, Any]) -> dict[str, Any]:
     """Describe a folder whose other files are complete."""
     names = sorted(path.name for path in folder.iterdir() if path.name != CARD)
-    card = {"format": FORMAT, "version": _fingerprint(folder, names), **facts, "files": names}
+    card = facts | {"format": FORMAT, "version": _fingerprint(folder, names), "files": names}
     (folder / CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
     return card
 

@@ -7,17 +7,17 @@ from importlib.resources import files
 from rewriter.words import Span, key, stem
 
 
-def _words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PREPOSITIONS = _words(
+PREPOSITIONS = word_set(
     "for with without w/ w/o in by from on at fits compatible suitable including includes incl featuring not no "
     "non fur mit ohne pour avec sans para con sin per senza voor"
 )
-CONNECTORS = _words("& and or + / x × * of to n de du la le und et y e en cum vs")
-ARTICLES = _words("the a an all your my most")
-UNITS = _words(
+CONNECTORS = word_set("& and or + / x × * of to n de du la le und et y e en cum vs")
+ARTICLES = word_set("the a an all your my most")
+UNITS = word_set(
     "mm cm m km in inch inches ft feet foot yd yard yards meter meters metre metres mtr g gm gms gr gram grams kg kgs "
     "mg mcg iu lb lbs pound pounds oz ounce ounces fl fluid ml cl l lt ltr ltrs liter liters litre litres gal gallon "
     "gallons qt quart cup cups cu cc w kw watt watts v volt volts a amp amps mah ah wh hz khz mhz ghz kb mb gb tb "
@@ -28,26 +28,28 @@ UNITS = _words(
     "day days hour hours hr hrs min mins degree degrees color colors colours level levels bit gauge tc gsm percent % "
     "frets fret led leds lens lenses jars blades channel wheel wheels slots compartments"
 )
-SPEC_NOUNS = _words(
+SPEC_NOUNS = word_set(
     "ram rom ssd hdd emmc storage memory battery camera display screen warranty capacity gen generation"
 )
-NUMBERED = _words("size no number model type class grade gen series version vol age ages spf pack set uk us eu vitamin")
-MODEL_SUFFIXES = _words("pro max plus mini ultra lite air se xl xs xr fe note series gen edition")
-AUDIENCES = _words(
+NUMBERED = word_set(
+    "size no number model type class grade gen series version vol age ages spf pack set uk us eu vitamin"
+)
+MODEL_SUFFIXES = word_set("pro max plus mini ultra lite air se xl xs xr fe note series gen edition")
+AUDIENCES = word_set(
     "men men's mens man male women women's womens woman female ladies lady lady's unisex boy boys boy's girl girls "
     "girl's kid kids kid's children children's child baby toddler infant adult adults youth junior"
 )
-COLOURS = _words(
+COLOURS = word_set(
     "black white grey gray silver gold golden red blue green yellow orange pink purple violet brown beige navy teal "
     "maroon burgundy olive khaki ivory cream tan turquoise charcoal multicolor multicolour clear transparent"
 )
-MATERIALS = _words(
+MATERIALS = word_set(
     "cotton leather wool silk linen denim polyester nylon canvas suede velvet fleece satin lace mesh rubber silicone "
     "plastic acrylic glass ceramic porcelain wood wooden bamboo oak mahogany metal steel iron aluminum aluminium "
     "alloy brass copper titanium carbon marble"
 )
 # Nouns that name a product only together with the word before them.
-COLLECTIVES = _words("set sets kit kits combo pack bundle pair system machine pc")
+COLLECTIVES = word_set("set sets kit kits combo pack bundle pair system machine pc")
 
 
 class Phrases:

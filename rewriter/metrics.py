@@ -1,6 +1,5 @@
 """The paper's token accuracy, and plain diagnostics of where a title puts things."""
 
-from collections.abc import Sequence
 from statistics import fmean
 
 from rewriter.clues import category_leaf
@@ -11,11 +10,6 @@ def token_accuracy(generated: str, answer: str) -> float:
     """Eq. 2: the share of positions, up to the shorter title's length, that hold the same whitespace token."""
     matches = [ours == theirs for ours, theirs in zip(generated.split(), answer.split(), strict=False)]
     return fmean(matches) if matches else 0.0
-
-
-def mean_accuracy(generated: Sequence[str], answers: Sequence[str]) -> float:
-    """Eq. 2 averaged over titles, in percent."""
-    return round(100 * fmean(token_accuracy(*pair) for pair in zip(generated, answers, strict=True)), 2)
 
 
 def type_is_early(title: str, category: str) -> bool | None:

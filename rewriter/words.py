@@ -68,10 +68,31 @@ class Title:
         """The character at which this word ends."""
         return len(self.text(0, index + 1))
 
+    def order_of(self, text: str) -> tuple[Span, ...] | None:
+        """The spans that spell this text, or None if it is not a reordering. Each is the longest that fits."""
+        words = Title.split(text).words
+        if Counter(words) != Counter(self.words):
+            return None
+        unused = set(range(len(words)))
+        spans: list[Span] = []
+        while unused:
+            done = len(words) - len(unused)
+
+            def run(start: int, done: int = done) -> int:
+                length = 0
+                while start + length in unused and self.words[start + length] == words[done + length]:
+                    length += 1
+                return length
+
+            start = max(sorted(unused), key=run)
+            spans.append((start, start + run(start)))
+            unused.difference_update(range(*spans[-1]))
+        return tuple(spans)
+
     def arrange(self, spans: Sequence[Span], *, opening: int = 0) -> str:
         """The text of the spans in this order, of which the first `opening` words read as one phrase.
 
-        A separator at a cut goes to a new join beside one of its old neighbours, once at most, or is dropped.
+        A separator at a cut goes to a new join beside one of its old neighbours, or else to the last. None is added.
         """
         spans = merged(spans)
         free = {start for start, _ in spans if self.separated(start)}
@@ -87,6 +108,8 @@ class Title:
                 if joins[number] == " " and cuts[side] in free:
                     free.remove(cuts[side])
                     joins[number] = self.gaps[cuts[side]]
+        if free and open_joins and joins[-1] == " ":
+            joins[-1] = self.gaps[min(free)]
         return "".join(join + self.text(*span) for join, span in zip(joins, spans, strict=True))[1:]
 
 

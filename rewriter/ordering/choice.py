@@ -1,12 +1,14 @@
 """Picks among the proposed orders, and says why."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from rewriter.ordering.features import Features, features
-from rewriter.ordering.proposals import Order, propose
-from rewriter.ordering.reading import Reading
+from rewriter.ordering.proposals import Order, attributes_forward, propose
+from rewriter.ordering.reading import Labels, Reading, read
 from rewriter.ordering.scorer import Scorer
-from rewriter.product import Rewrite
+from rewriter.product import Product, Rewrite
+from rewriter.words import obstacle
 
 VERSION = 1
 """Raise it with any change in this package that can change a rewrite."""
@@ -15,12 +17,28 @@ _CLEARLY_BETTER = 0.3
 _RUNNERS_UP = 3
 
 
+def choose_all(products: Sequence[Product], labels: Mapping[str, Labels], scorer: Scorer) -> list[Rewrite]:
+    """`labels` has every title that can be reordered."""
+    return [
+        choose(product.title, read(product, labels[product.title]), scorer)
+        if product.title in labels
+        else Rewrite(product.title, reason=obstacle(product.title))
+        for product in products
+    ]
+
+
 def choose(text: str, reading: Reading, scorer: Scorer) -> Rewrite:
     original, *orders = propose(reading)
     before = features(reading, original)
     baseline = scorer.score(before)
-    described = [(order, features(reading, order)) for order in orders]
-    ranked = sorted(((scorer.score(after) - baseline, order, after) for order, after in described), reverse=True)
+
+    def judge(order: Order) -> tuple[float, Order, Features]:
+        after = features(reading, order)
+        return scorer.score(after) - baseline, order, after
+
+    ranked = sorted(map(judge, orders), reverse=True)
+    if refined := attributes_forward(reading, ranked[0][1] if ranked and ranked[0][0] > 0 else original):
+        ranked = sorted([*ranked, judge(refined)], reverse=True)
     # One order of each sort, so that a vote between two of them says something.
     varied: dict[tuple[float, ...], Order] = {}
     for _, order, after in ranked:
@@ -29,7 +47,7 @@ def choose(text: str, reading: Reading, scorer: Scorer) -> Rewrite:
     texts = [other for other in dict.fromkeys(texts) if other != text]
     if not texts or ranked[0][0] < _CLEARLY_BETTER:
         return Rewrite(text, reason=_why_kept(reading, before), runners_up=tuple(texts[:_RUNNERS_UP]))
-    gain, order, after = ranked[0]
+    gain, _, after = ranked[0]
     confidence = round(1 / (1 + math.exp(-gain)), 3)
     return Rewrite(texts[0], confidence, _why_changed(reading, before, after), tuple(texts[1:]))
 
@@ -58,6 +76,8 @@ def _why_changed(reading: Reading, before: Features, after: Features) -> str:
     if after.cuts and (after.type_depth < before.type_depth or after.category_early > before.category_early):
         kind = reading.kinds[-1 if after.category_early > before.category_early else 0]
         moves.append(f'"{reading.title.text(kind.start, kind.stop)}" earlier')
+    if after.attributes_in_view > before.attributes_in_view:
+        moves.append("attributes in view")
     if after.filler_in_view < before.filler_in_view:
         moves.append(f'"{reading.title.text(*reading.filler[0])}" last')
     return "Put " + ", ".join(moves) if moves else "Put the phrases in the order that raters prefer"

@@ -19,6 +19,8 @@ class Features(NamedTuple):
     brand_first: float
     type_before_brand: float
     filler_in_view: float
+    attributes_in_view: float
+    """Up to three."""
     changed: float
     cuts: float
     doubtful_cuts: float
@@ -31,6 +33,8 @@ class Features(NamedTuple):
     """Describing words and audiences that the type has overtaken."""
     orphaned: float
     """A "for ..." or "with ..." phrase is parted from what it follows."""
+    ragged_start: float
+    """The title now opens in lower case, or with "for ..." or "with ..."."""
     run_on: float
     """New neighbours that would be read as one phrase, or that say the same twice."""
 
@@ -57,7 +61,7 @@ def features(reading: Reading, order: Order) -> Features:
             category_early = place(named.head) + len(title.words[named.head]) <= EARLY
         for index in range(kind.start if len(order) > 1 else 0):
             if roles[index] in (Role.DESCRIPTION, Role.AUDIENCE) and place(index) > type_at:
-                displaced += 1
+                displaced += 1 if roles[index] == Role.DESCRIPTION else 2.5
 
     brand_at = place(reading.brand[0]) if reading.brand else -1
     in_view = 0.0
@@ -80,6 +84,13 @@ def features(reading: Reading, order: Order) -> Features:
                 parted += after == Role.NAME and before in (Role.BRAND, Role.NAME)
                 stranded += before == Role.DESCRIPTION and (place(cut - 1) > type_at or not reading.kinds)
                 orphaned += after == Role.COMPLEMENT
+    first = order[0][0]
+    if roles[0] in (Role.BRAND, Role.NAME) and first and brand_at < 0:
+        parted += 1
+    ragged = first > 0 and (
+        roles[first] == Role.COMPLEMENT or (title.words[first].islower() > title.words[0].islower())
+    )
+    shown = sum(place(start) + ends[stop] - ends[start] <= VISIBLE + 1 for start, stop in reading.attributes)
     for (_, stop), (start, _) in pairwise(order):
         left, right = title.keys[stop - 1], title.keys[start]
         if roles[start] != Role.FILLER and not title.separated(start):
@@ -92,6 +103,7 @@ def features(reading: Reading, order: Order) -> Features:
         brand_first=brand_at == 0,
         type_before_brand=0 < type_at <= brand_at,
         filler_in_view=in_view,
+        attributes_in_view=min(shown, 3),
         changed=len(order) > 1,
         cuts=cuts,
         doubtful_cuts=doubtful,
@@ -99,6 +111,7 @@ def features(reading: Reading, order: Order) -> Features:
         stranded=stranded,
         displaced=displaced,
         orphaned=orphaned,
+        ragged_start=ragged,
         run_on=run_on,
     )
 

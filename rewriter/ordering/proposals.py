@@ -1,15 +1,15 @@
 """Orders of whole phrases that might be better than the seller's. The scorer decides whether one is."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import accumulate, product
 
 from rewriter.chunks import Role
-from rewriter.ordering.reading import Kind, Reading
-from rewriter.words import EARLY, Span, merged
+from rewriter.ordering.reading import BOUNDARY, Kind, Reading
+from rewriter.words import EARLY, VISIBLE, Span, merged
 
 Order = tuple[Span, ...]
 
-_BOUNDARY = 0.4
+_SECONDARY = (Role.TYPE, Role.KEYWORD, Role.DESCRIPTION)
 _OPENING_LIMIT = EARLY + 12
 
 
@@ -17,7 +17,7 @@ def propose(reading: Reading) -> list[Order]:
     """Distinct orders, the original first."""
     everything = (0, len(reading.title))
     filler, brand = reading.filler, reading.brand
-    if brand and min(reading.opens[brand[0]], reading.opens[brand[1]]) < _BOUNDARY:
+    if brand and min(reading.opens[brand[0]], reading.opens[brand[1]]) < BOUNDARY:
         brand = None  # It is part of a longer phrase.
     late_brand = brand is not None and any(role != Role.FILLER for role in reading.roles[: brand[0]])
     orders = [[everything]]
@@ -31,6 +31,25 @@ def propose(reading: Reading) -> list[Order]:
     return list(dict.fromkeys(tuple(merged(order)) for order in orders))
 
 
+def attributes_forward(reading: Reading, order: Order) -> Order | None:
+    """The order with up to two attributes brought into view, ahead of the first repeated name for the product."""
+    roles, ends = reading.roles, reading.ends
+    if not reading.kinds or not reading.attributes or ends[-1] <= VISIBLE:
+        return None
+    words = [index for span in order for index in range(*span)]
+    reach = dict(zip(words, accumulate(ends[index + 1] - ends[index] for index in words), strict=True))
+    hidden = [span for span in reading.attributes if reach[span[1] - 1] > VISIBLE and span[1] - span[0] <= 4][:2]
+    at = min(words.index(kind.stop - 1) for kind in reading.kinds) + 1
+    while at < len(words) and (roles[words[at]] not in _SECONDARY or reading.opens[words[at]] < 0.8):
+        at += 1
+    repeats = sum(roles[index] in (Role.TYPE, Role.KEYWORD) for index in words[at:] if reach[index] <= VISIBLE)
+    # A title in clauses has been put in order by its seller.
+    if not hidden or repeats < 2 or any(map(reading.title.separated, range(hidden[-1][1]))):
+        return None
+    before, after = ([(index, index + 1) for index in part] for part in (words[:at], words[at:]))
+    return tuple(merged(before + hidden + _without(merged(after), hidden)))
+
+
 def _type_forward(reading: Reading, kind: Kind, lifted: list[Span]) -> Iterator[list[Span]]:
     """The title's opening, then the type with some words around it, then what was skipped, then the rest."""
     title, roles, opens, ends = reading.title, reading.roles, reading.opens, reading.ends
@@ -38,9 +57,9 @@ def _type_forward(reading: Reading, kind: Kind, lifted: list[Span]) -> Iterator[
     def length(start: int, stop: int) -> int:
         return sum(ends[last] - ends[first] for first, last in _without([(start, stop)], lifted))
 
-    if length(0, kind.head + 1) - 1 <= EARLY - 5:
+    if length(0, kind.head + 1) - 1 <= EARLY:
         return
-    cuts = [index for index in range(kind.start) if opens[index] >= _BOUNDARY and roles[index] != Role.FILLER]
+    cuts = [index for index in range(kind.start) if opens[index] >= BOUNDARY and roles[index] != Role.FILLER]
     starts = [kind.start]
     for cut in reversed(cuts[-3:]):
         if title.separated(starts[-1]) or roles[cut] in (Role.BRAND, Role.COMPLEMENT):
@@ -74,7 +93,7 @@ def _audience(reading: Reading, first: int, last: int) -> Span | None:
     start = stop = reading.roles.index(Role.AUDIENCE, first)
     while stop < last and reading.roles[stop] == Role.AUDIENCE:
         stop += 1
-    return (start, stop) if min(reading.opens[start], reading.opens[stop]) >= _BOUNDARY else None
+    return (start, stop) if min(reading.opens[start], reading.opens[stop]) >= BOUNDARY else None
 
 
 def _without(spans: list[Span], holes: list[Span]) -> list[Span]:

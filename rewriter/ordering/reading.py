@@ -4,15 +4,18 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from rewriter import lexicon
 from rewriter.bonds import bonds
 from rewriter.chunks import Role
-from rewriter.clues import Clues, is_year
+from rewriter.clues import Clues
 from rewriter.lexicon import wordlist
 from rewriter.product import Product
-from rewriter.words import Span, Title
+from rewriter.words import EARLY, Span, Title
 
-_NOT_FILLER = {"original", "genuine", "authentic", "official", "used", "refurbished", "custom", "professional"}
+BOUNDARY = 0.4
+"""A title may be cut where a phrase is at least this likely to start."""
+
+# These sound like sales talk, but a buyer filters by them.
+_NOT_FILLER = {"original", "genuine", "authentic", "official", "used", "refurbished", "custom", "customized", "oem"}
 
 
 class Labels(NamedTuple):
@@ -44,43 +47,52 @@ class Reading:
     sure: list[float]
     opens: list[float]
     """One more than the words: the title's two ends are sure boundaries. Inside a bond, exactly 0."""
+    ends: list[int]
+    """One more than the words: the characters before each, counting a space after every word."""
     brand: Span | None
     filler: list[Span]
     kinds: list[Kind]
-    ends: list[int]
-    """The characters up to each word, a space after each counted."""
+    attributes: list[Span]
+    """The phrases that are surely one whole attribute each."""
 
 
 def read(product: Product, labels: Labels) -> Reading:
     clues = Clues.read(product)
     title = clues.title
-    if len(title) != title.places[-1] + 1:
-        labels = Labels(*([column[place] for place in title.places] for column in labels))
-    roles, sure, opens, heads = (list(column[: len(title)]) for column in labels)
+    roles, sure, opens, _ = labels = Labels(*([column[place] for place in title.places] for column in labels))
     opens.append(1.0)
-    for index, gap in enumerate(title.gaps):
-        if gap != " ":
-            opens[index] = 1.0
+    _overrule(clues, labels)
+    if brand := _brand(clues, labels):
+        opens[brand[0] + 1 : brand[1]] = [0.0] * (brand[1] - brand[0] - 1)
+    ends = [0, *accumulate(len(word) + len(gap or " ") for word, gap in zip(title.words, title.gaps, strict=True))]
+    filler = _filler(clues, labels)
+    return Reading(title, roles, sure, opens, ends, brand, filler, _kinds(clues, labels, ends), _attributes(labels))
+
+
+def _overrule(clues: Clues, labels: Labels) -> None:
+    """Where the columns, the lists or a bond know better, they replace the model's answer."""
+    roles, sure, opens, heads = labels
     for name in ("features", "types", "names"):
         for start, stop in wordlist(name).find(clues.stems):
             for index in range(start + 1, stop):
-                opens[index] *= 1 if title.separated(index) else 0.1
-    for (start, stop), role in [*((span, Role.FILLER) for span in clues.filler), (clues.brand or (0, 0), Role.BRAND)]:
-        if role == Role.BRAND and start > 0 and roles[start] == Role.COMPLEMENT:
-            continue  # "for Samsung Galaxy" names what the product fits, whatever the column says.
-        if stop > start:
-            roles[start:stop], sure[start:stop] = [role] * (stop - start), [1.0] * (stop - start)
-            opens[start], opens[stop] = max(opens[start], 0.9), max(opens[stop], 0.9)
-            heads[start:stop] = [0.0] * (stop - start)
+                opens[index] *= 0.1
+    for index, gap in enumerate(clues.title.gaps):
+        if gap != " ":
+            opens[index] = 1.0
+    known = [(span, Role.FILLER) for span in clues.filler]
+    # "for Samsung Galaxy" names what the product fits, whatever the brand column says.
+    if clues.brand and (clues.brand[0] == 0 or roles[clues.brand[0]] != Role.COMPLEMENT):
+        known.append((clues.brand, Role.BRAND))
+    for (start, stop), role in known:
+        for index in range(start, stop):
+            roles[index], sure[index], heads[index] = role, 1.0, 0.0
+        opens[start], opens[stop] = max(opens[start], 0.9), max(opens[stop], 0.9)
     for index, bound in enumerate(bonds(clues)):
         if bound:
             opens[index] = 0.0
-    brand = _brand(clues, roles, sure, opens)
-    if brand:
-        opens[brand[0] + 1 : brand[1]] = [0.0] * (brand[1] - brand[0] - 1)
-    ends = [0, *accumulate(len(word) + len(gap or " ") for word, gap in zip(title.words, title.gaps, strict=True))]
-    filler = _filler(title, roles, sure, opens)
-    return Reading(title, roles, sure, opens, brand, filler, _kinds(clues, roles, opens, heads), ends)
+    for index in clues.in_category:
+        if roles[index] in (Role.TYPE, Role.KEYWORD):
+            heads[index] **= 0.3
 
 
 def _runs(marked: list[bool]) -> list[Span]:
@@ -91,43 +103,65 @@ def _runs(marked: list[bool]) -> list[Span]:
     return runs
 
 
-def _brand(clues: Clues, roles: list[int], sure: list[float], opens: list[float]) -> Span | None:
+def _brand(clues: Clues, labels: Labels) -> Span | None:
+    roles = labels.roles
     if clues.brand:
         return clues.brand if roles[clues.brand[0]] == Role.BRAND else None
-    for start, stop in _runs([role == Role.BRAND for role in roles]):
-        if all(role == Role.FILLER for role in roles[:start]) or min(sure[start:stop]) > 0.9:
+    for start, stop in _runs([role == Role.BRAND for role in roles]) if Role.BRAND in roles else ():
+        if all(role == Role.FILLER for role in roles[:start]) or min(labels.sure[start:stop]) > 0.9:
             return start, stop
     return None
 
 
-def _filler(title: Title, roles: list[int], sure: list[float], opens: list[float]) -> list[Span]:
+def _filler(clues: Clues, labels: Labels) -> list[Span]:
+    """Sellers put filler at the edges, so one that no list knows has to be surer in the middle of a title."""
+    roles, sure, opens, _ = labels
     if Role.FILLER not in roles:
         return []
-    marked = [
-        role == Role.FILLER and chance > 0.6 and word not in _NOT_FILLER
-        for role, chance, word in zip(roles, sure, title.keys, strict=True)
+    keys = clues.title.keys
+    marked = [role == Role.FILLER and sure[at] > 0.6 and keys[at] not in _NOT_FILLER for at, role in enumerate(roles)]
+    for start, stop in wordlist("names").find(clues.stems):
+        if sure[start] < 1:
+            marked[start:stop] = [False] * (stop - start)
+    return [
+        (start, stop)
+        for start, stop in _runs(marked)
+        if min(opens[start], opens[stop]) >= BOUNDARY
+        and max(sure[start:stop]) > (0.75 if start == 0 or stop == len(roles) else 0.9)
+        and keys[start:stop] != ["brand"]
     ]
-    return [(start, stop) for start, stop in _runs(marked) if opens[start] > 0.3 and opens[stop] > 0.3]
 
 
-def _kinds(clues: Clues, roles: list[int], opens: list[float], heads: list[float]) -> list[Kind]:
+def _kinds(clues: Clues, labels: Labels, ends: list[int]) -> list[Kind]:
     """The first phrase that is likely to name the product, and the first that the category agrees with."""
-    for index in clues.in_category:
-        if roles[index] in (Role.TYPE, Role.KEYWORD):
-            heads[index] = heads[index] ** 0.3
-    likeliest = max(heads)
-    if likeliest < 0.3:
+    roles, _, opens, heads = labels
+    if (likeliest := max(heads)) < 0.3:
         return []
     first = next(index for index, chance in enumerate(heads) if chance >= min(0.5, likeliest))
     named = next((index for index in clues.in_category if heads[index] >= 0.5), None)
     kinds: list[Kind] = []
     for head in (first,) if named is None else (first, named):
         start, stop = head, head + 1
-        while opens[start] < 0.4:
+        while opens[start] < BOUNDARY:
             start -= 1
-        while opens[stop] < 0.4:
+        while opens[stop] < BOUNDARY:
             stop += 1
         if kinds and kinds[0].start == start:
             kinds.pop()
         kinds.append(Kind(start, stop, head, max(heads[start:stop]), head == named))
-    return kinds
+    # A sure name gives way to a synonym only if it comes late, and never to a bare noun such as "Swimwear".
+    depth = sum(ends[index + 1] - ends[index] for index in range(first + 1) if roles[index] != Role.FILLER)
+    bare = kinds[-1].stop - kinds[-1].start < min(2, kinds[0].stop - kinds[0].start)
+    return kinds[:1] if kinds[0].sure > 0.8 and (depth <= EARLY + 10 or bare) else kinds
+
+
+def _attributes(labels: Labels) -> list[Span]:
+    roles, sure, opens, _ = labels
+    found = []
+    start = 0
+    for stop in range(1, len(opens)):
+        if opens[stop] >= 0.8:
+            if roles[start] == Role.ATTRIBUTE == roles[stop - 1] and min(sure[start:stop]) > 0.8:
+                found.append((start, stop))
+            start = stop
+    return found

@@ -20,6 +20,7 @@ PRIOR = Features(
     brand_first=1.5,
     type_before_brand=-1.5,
     filler_in_view=-2.5,
+    attributes_in_view=0.75,
     changed=-0.3,
     cuts=-0.15,
     doubtful_cuts=-2.0,
@@ -27,6 +28,7 @@ PRIOR = Features(
     stranded=-0.4,
     displaced=-0.12,
     orphaned=-0.9,
+    ragged_start=-0.5,
     run_on=-0.8,
 )
 

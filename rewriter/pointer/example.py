@@ -34,9 +34,6 @@ class Example:
     order: list[int] | None = None
     """The tokens' indexes in the order to recover. None when the example teaches only labels."""
 
-    def __len__(self) -> int:
-        return sum(1 if token.isalpha() else 3 for token in self.tokens)  # About its length in word pieces.
-
 
 def recovery_example(product: Product, kind: str, random: Random) -> Example:
     """A shuffled title, its way back, and those of its labels that the shuffle leaves true."""

@@ -1,6 +1,7 @@
 """Trains the pointer network on two things at once: putting shuffled titles back in order, and labelling words."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -17,6 +18,7 @@ from rewriter.pointer.beam import twins
 from rewriter.pointer.example import UNKNOWN, Example, Label, recovery_example
 from rewriter.pointer.generator import PointerGenerator
 from rewriter.pointer.network import NEVER, PointerNetwork, Tags
+from rewriter.pointer.pieces import Encoded
 from rewriter.pointer.primer import primer_examples
 from rewriter.pretrained import open_pretrained
 from rewriter.product import Product
@@ -27,8 +29,17 @@ _WEAK_LABEL_WEIGHT = 0.3
 _SMOOTHING = 0.02
 
 
+@dataclass(frozen=True, slots=True)
+class EncodedExample:
+    example: Example
+    pieces: Encoded
+
+    def __len__(self) -> int:
+        return len(self.pieces[0])
+
+
 class PointerLearner(Learner):
-    batch_size = 48
+    batch_size = 32
     steps = ("shuffled", "best")
 
     def __init__(self, settings: TrainSettings) -> None:
@@ -43,23 +54,28 @@ class PointerLearner(Learner):
             raise RewriterError(f"{settings.start} is not a BERT-like encoder: choose the backbone that fits it.")
         # Words that the corpus lacks keep their place among those it has.
         encoder.get_input_embeddings().requires_grad_(not pretrained)
+        # No example is ever seen twice in the same form, so dropout would only cost a ninth of each step.
+        for module in encoder.modules():
+            if isinstance(module, torch.nn.Dropout):
+                module.p = 0.0
         width = min(256, encoder.config.hidden_size)
         self.network = PointerNetwork(encoder, tokenizer, streams=len(settings.alphas), width=width)
 
-    def examples(self, step: str, products: Iterator[Product], titles: int, random: Random) -> Iterator[Example]:
+    def examples(self, step: str, products: Iterator[Product], titles: int, random: Random) -> Iterator[EncodedExample]:
         # The primer is learned in a few minutes. It gets most of a short run, or of one with few titles to learn from.
-        share = min(0.6, max(0.08, 2.5 / self.settings.minutes, 1000 / titles))
+        share = max(0.1, min(0.6, 2.5 / self.settings.minutes), min(0.85, 1 - titles / 3000))
         primer = primer_examples(random)
         while True:
-            yield (
-                next(primer)
-                if random.random() < share
-                else recovery_example(next(products), self.settings.shuffle, random)
-            )
+            if random.random() < share:
+                example = next(primer)
+            else:
+                example = recovery_example(next(products), self.settings.shuffle, random)
+            yield EncodedExample(example, *self.network.pieces.encode([example.tokens]))
 
-    def forward(self, batch: list[Example]) -> Tensor:
+    def forward(self, encoded: list[EncodedExample]) -> Tensor:
         network, device = self.network, self.network.device
-        pieces = network.pieces.batch(network.pieces.encode([example.tokens for example in batch]), device)
+        batch = [item.example for item in encoded]
+        pieces = network.pieces.batch([item.pieces for item in encoded], device)
         vectors = network.encode(pieces)
         width = pieces.width
         labels = [example.labels + [Label()] * (width - len(example.labels)) for example in batch]

@@ -21,19 +21,20 @@ Phrase = tuple[Role, str]
 
 _LETTERS = dict(zip("bnutadckf", Role, strict=True))
 _MARK = re.compile(r"(?:^| )([bnutadckf]):")
-_ONSETS = "b br c ch d f g gr h j k kr l m n p qu r s sh st t tr v w x y z zh".split()
+_ONSETS = [*"bcdfghjklmnprstvwxyz", "br", "ch", "gr", "kr", "qu", "sh", "st", "tr", "zh"]
 _ENDINGS = ["", "", "", "n", "r", "x", "s", "l", "ng", "ck", "tech", "fit", "pro"]
+
+
+def parse_phrases(line: str) -> list[Phrase]:
+    _, *parts = _MARK.split(line)
+    return [(_LETTERS[letter], text) for letter, text in zip(parts[::2], parts[1::2], strict=True)]
 
 
 @cache
 def primer_titles() -> list[list[Phrase]]:
-    titles = []
-    for path in sorted((files("rewriter.pointer") / "annotated").iterdir(), key=lambda path: path.name):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            if not line.startswith("#"):
-                _, *parts = _MARK.split(line)
-                titles.append([(_LETTERS[letter], text) for letter, text in zip(parts[::2], parts[1::2], strict=True)])
-    return titles
+    paths = sorted((files("rewriter.pointer") / "annotated").iterdir(), key=lambda path: path.name)
+    lines = [line for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+    return [parse_phrases(line) for line in lines if not line.startswith("#")]
 
 
 def primer_examples(random: Random) -> Iterator[Example]:

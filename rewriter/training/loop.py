@@ -16,7 +16,7 @@ from rewriter.training.progress import Clock
 from rewriter.training.team import Team
 
 _WARM_UP = 0.03
-_SORTED_BATCHES = 16
+_SORTED_BATCHES = 32
 
 
 @dataclass(frozen=True, slots=True)

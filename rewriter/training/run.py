@@ -11,12 +11,11 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from rewriter.errors import RewriterError
+from rewriter.evaluation import LEVELS, recovery
 from rewriter.folder import check_replaceable, install, read_card, write_card
 from rewriter.generator import Generator
-from rewriter.metrics import mean_accuracy
 from rewriter.product import Product
 from rewriter.settings import TrainSettings
-from rewriter.shuffles import shuffled_title
 from rewriter.training.corpus import Corpus, check_enough
 from rewriter.training.progress import Clock, Progress
 
@@ -150,18 +149,12 @@ def _stages(learner: "Learner", titles: Corpus, settings: TrainSettings) -> list
 
 def _accuracy(generator: Generator, held_out: list[Product], clock: Clock) -> dict[str, float]:
     """The paper's three accuracies, on as many held-out titles as the time left allows."""
-    levels = {"acc_u": "unchanged", "acc_c": "chunk", "acc_m": "multi"}
-    random = Random(0)
-    answers: list[str] = []
-    recovered: dict[str, list[str]] = {name: [] for name in levels}
-    slowest = 0.0
-    while (batch := held_out[len(answers) : len(answers) + 10]) and clock.spent + 2 * slowest < clock.budget:
+    random, sums = Random(0), dict.fromkeys(LEVELS, 0.0)
+    done, slowest = 0, 0.0
+    while (batch := held_out[done : done + 10]) and clock.spent + 2 * slowest < clock.budget:
         clock.tick("Checking the model on titles that it has not seen")
         started = clock.spent
-        answers += [product.title for product in batch]
-        for name, level in levels.items():
-            recovered[name] += generator.recover([shuffled_title(product, level, random) for product in batch])
-        slowest = max(slowest, clock.spent - started)
-    if not answers:
-        return {}
-    return {"held_out": len(answers)} | {name: mean_accuracy(texts, answers) for name, texts in recovered.items()}
+        for name, value in recovery(generator, batch, random).items():
+            sums[name] += value
+        done, slowest = done + len(batch), max(slowest, clock.spent - started)
+    return {"held_out": done} | {name: round(100 * value / done, 2) for name, value in sums.items() if done}

@@ -1,0 +1,67 @@
+import json
+import os
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from annotations.feeds.options import add_reading_arguments
+from annotations.management.product_files import ProductFileCommand
+from rewriter import Product
+from rewriter.settings import BACKBONES, SHUFFLES, STEPS, TrainSettings
+from rewriter.training import Progress, train
+
+DEFAULTS = TrainSettings()
+
+
+class Command(ProductFileCommand):
+    help = "Train a generator on files of products. After an interruption, the same command goes on where it was."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("files", type=Path, nargs="+", metavar="FILE")
+        add("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
+        add("--minutes", type=float, default=DEFAULTS.minutes, help="the time allowed (default: %(default)s)")
+        add("--kind", choices=["title"], default="title", help="the kind of text")
+        add("--seed", type=int, default=DEFAULTS.seed)
+        add = parser.add_argument_group("the paper's experiments").add_argument
+        add("--backbone", choices=BACKBONES, default=DEFAULTS.backbone)
+        add("--pretrained", metavar="NAME_OR_DIR", help="a transformers model to start from (default: the backbone's)")
+        add("--shuffle", choices=SHUFFLES, default=DEFAULTS.shuffle)
+        add("--steps", choices=STEPS, nargs="+", default=DEFAULTS.steps, help="the steps to take (default: all)")
+        add("--category", default="", help="take the last step on this category alone")
+        add("--alphas", type=float, nargs="+", default=DEFAULTS.alphas, help="Eq. 1's weights (default: 1 0.5)")
+        add_reading_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        settings = TrainSettings(
+            **{name: options[name] for name in ("minutes", "pretrained", "seed", "backbone", "shuffle", "category")},
+            steps=tuple(options["steps"]),
+            alphas=tuple(options["alphas"]),
+        )
+
+        def corpus() -> Iterator[Product]:
+            return (product.for_generator() for path in options["files"] for product in self.read(path, options))
+
+        for path in options["files"]:  # A wrong name among them should not wait for the model to load.
+            next(self.read(path, options))
+        leads = os.environ.get("RANK", "0") == "0"  # Under torchrun, one process speaks for all.
+        bar: tqdm | None = None
+
+        def show(progress: Progress) -> None:
+            nonlocal bar
+            if bar is None:
+                bar = tqdm(total=1, bar_format="{percentage:3.0f}% {elapsed} {desc}", mininterval=1)
+            loss = "" if progress.loss is None else f": step {progress.step}, loss {progress.loss:.3f}"
+            bar.set_description_str(progress.stage + loss, refresh=False)
+            bar.update(progress.fraction - bar.n)
+
+        try:
+            card = train(corpus, options["out"], settings, show if leads else None)
+        finally:
+            if bar is not None:
+                bar.close()
+        if leads:
+            self.stdout.write(json.dumps(card, indent=2))
