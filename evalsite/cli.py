@@ -1,5 +1,6 @@
 """The `titlelab` command: Django's commands, plus the three that prepare their own settings."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -12,6 +13,8 @@ LAUNCHERS = {
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse most titles
     command = sys.argv[1] if len(sys.argv) > 1 else "help"
     if command in LAUNCHERS:
         sys.exit(import_module(LAUNCHERS[command][0]).main(sys.argv[2:]))

@@ -74,9 +74,9 @@ def _run(listener: socket.socket) -> None:
         max_request_body_size=MAX_UPLOAD,
     )
     with Children() as children:
-        threading.Thread(target=server.run, daemon=True).start()
         print(f"\ntitlelab is running at {settings.BASE_URL}\nIts data is in {settings.DATA_DIR}")
         print(_invitation(), "Press Ctrl-C to stop.\n", sep="\n", flush=True)
+        threading.Thread(target=server.run, daemon=True).start()
         children.keep_alive()
 
 

@@ -152,6 +152,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Send `Authorization: Bearer TOKEN`. Create a token on your account page.",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],  # keeps choices inline; several models have a `state`
     "SERVE_INCLUDE_SCHEMA": False,
     "SERVE_PERMISSIONS": ["annotations.accounts.access.HasRole"],
     "SWAGGER_UI_DIST": "SIDECAR",

@@ -1,13 +1,15 @@
 import os
 import sys
 
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
+application = get_wsgi_application()
 try:
-    application = get_wsgi_application()
-except ImproperlyConfigured as error:
-    sys.exit(f"titlelab cannot start: {error}")
-get_resolver().check()  # import every view now, so that the first visitor does not wait for it
+    _ = settings.SECRET_KEY
+except ImproperlyConfigured:
+    sys.exit("titlelab cannot start: set TITLELAB_SECRET_KEY.")
+get_resolver().check()  # imports every view now, so that the first visitor does not wait for it

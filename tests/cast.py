@@ -8,18 +8,12 @@ from django.core.files.base import ContentFile
 from annotations.accounts.people import add_person
 from annotations.catalogue.uploads import import_file
 from annotations.generation.runs import start_run, untrained_generator
-from annotations.jobs.models import Queue
-from annotations.jobs.worker import work_once
 from annotations.studies.dealing import deal
 from annotations.studies.design import create_study
 from annotations.studies.lifecycle import open_study
 from annotations.studies.seats import seat_rater
 from annotations.studies.voting import Ballot, record_vote
-
-
-def finish_jobs():
-    while any([work_once(queue) for queue in Queue.values]):  # noqa: C419 - every queue gets its turn
-        pass
+from benchmarks.harness import finish_jobs
 
 
 def rows(count):

@@ -1,7 +1,6 @@
 """The fixed cast of people, and the real parts that tests share."""
 
 import os
-import shutil
 
 import pytest
 from django.db import connection
@@ -11,12 +10,11 @@ from rest_framework.test import APIClient
 
 from annotations.accounts.people import add_person
 from annotations.accounts.tokens import create_token
-from tests.cast import finish_jobs
+from benchmarks.harness import CHROMIUM_FLAGS, find_chromium, finish_jobs
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 
-CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 os.environ.setdefault("DJANGO_LIVE_TEST_SERVER_ADDRESS", "127.0.0.1")
 
 
@@ -99,10 +97,7 @@ def run_jobs(db):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    path = os.environ.get("TITLELAB_CHROMIUM") or next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
-    if not path:
+    if not (path := find_chromium()):
         missing("needs Chromium on PATH, or in TITLELAB_CHROMIUM")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)

@@ -1,3 +1,4 @@
+import annotations.publishing.models
 import django.core.validators
 import django.db.models.deletion
 import django.db.models.expressions
@@ -122,6 +123,46 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Decision',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sku', models.TextField()),
+                ('source', models.TextField(help_text='The title that was rewritten.')),
+                ('original', models.TextField(help_text="The merchant's own title: the source, unless that was one of ours.")),
+                ('proposal', models.TextField(help_text='What the generator wrote.')),
+                ('text', models.TextField(help_text="The proposal, or an admin's edit of it.")),
+                ('further', models.JSONField(default=list, help_text="An ad's further headlines.")),
+                ('approved', models.BooleanField()),
+                ('released', models.BooleanField(default=False, help_text='A release has held it, so it may return in an upload.')),
+                ('catalogue', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='decisions', to='annotations.catalogue')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='FeedUrl',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('file', models.CharField(max_length=32)),
+                ('digest', models.CharField(max_length=64, unique=True)),
+                ('fetched_at', models.DateTimeField(null=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('catalogue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='feed_urls', to='annotations.catalogue')),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+            ],
+        ),
+        migrations.CreateModel(
+            name='IdMap',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=255)),
+                ('rows', models.PositiveIntegerField()),
+                ('matches', models.JSONField(help_text='Rows by what they were matched on.')),
+                ('unmatched', models.JSONField(help_text='The first few ids that matched no product.')),
+                ('ready', models.BooleanField(default=False)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('catalogue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='id_maps', to='annotations.catalogue')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Job',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -166,6 +207,24 @@ class Migration(migrations.Migration):
                 ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
             ],
         ),
+        migrations.CreateModel(
+            name='Experiment',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=200)),
+                ('seed', models.PositiveIntegerField()),
+                ('stage', models.CharField(choices=[('splitting', 'Splitting the products'), ('ready', 'Not started'), ('first', 'In its first period'), ('second', 'In its second period'), ('ended', 'Ended')], default='splitting', max_length=16)),
+                ('balance', models.JSONField(default=dict, help_text="Each group's products, units, rewrites and past traffic.")),
+                ('results', models.JSONField(help_text='Table 5, once both reports are read.', null=True)),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('first_at', models.DateTimeField(null=True)),
+                ('second_at', models.DateTimeField(null=True)),
+                ('ended_at', models.DateTimeField(null=True)),
+                ('catalogue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='experiments', to='annotations.catalogue')),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
+            ],
+        ),
         migrations.AddField(
             model_name='batch',
             name='images_job',
@@ -175,6 +234,26 @@ class Migration(migrations.Migration):
             model_name='batch',
             name='job',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job'),
+        ),
+        migrations.CreateModel(
+            name='Member',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sku', models.TextField()),
+                ('unit', models.PositiveIntegerField(help_text="What was randomised: shared by a product's variants.")),
+                ('test', models.BooleanField()),
+                ('experiment', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='members', to='annotations.experiment')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='PlatformId',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sku', models.TextField()),
+                ('value', models.TextField()),
+                ('suffix', models.TextField(blank=True, help_text="What the platform's title adds for a variant, as in ' - Red'.")),
+                ('id_map', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='ids', to='annotations.idmap')),
+            ],
         ),
         migrations.CreateModel(
             name='Product',
@@ -219,6 +298,59 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Release',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(max_length=250)),
+                ('label_slot', models.PositiveSmallIntegerField(help_text='The custom label that marks the groups.', null=True)),
+                ('title_count', models.PositiveIntegerField(default=0)),
+                ('ready', models.BooleanField(default=False)),
+                ('live', models.BooleanField(default=False, help_text="The catalogue's feed URLs serve it.")),
+                ('held_by', models.TextField(blank=True, help_text='The running experiment for whose sake it must stay live.')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('batch', models.ForeignKey(help_text='The newest then.', null=True, on_delete=annotations.publishing.models.protect_unless_sample, related_name='+', to='annotations.batch')),
+                ('catalogue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='releases', to='annotations.catalogue')),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='experiment',
+            name='first',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotations.release'),
+        ),
+        migrations.AddField(
+            model_name='experiment',
+            name='second',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='annotations.release'),
+        ),
+        migrations.CreateModel(
+            name='Entry',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sku', models.TextField()),
+                ('label', models.TextField(blank=True)),
+                ('decision', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='entries', to='annotations.decision')),
+                ('release', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='entries', to='annotations.release')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='Report',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('period', models.CharField(choices=[('past', 'Before the experiment'), ('first', 'First period'), ('second', 'Second period')], max_length=8)),
+                ('name', models.CharField(max_length=255)),
+                ('file', models.FileField(blank=True, help_text='Kept only until it is read.', upload_to='')),
+                ('mapping', models.JSONField(default=dict, help_text="The admin's choice of columns.")),
+                ('ready', models.BooleanField(default=False)),
+                ('coverage', models.JSONField(default=dict, help_text='Its rows, matches, dates and optional columns.')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('experiment', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='reports', to='annotations.experiment')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
+            ],
+        ),
+        migrations.CreateModel(
             name='RowProblem',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -227,6 +359,31 @@ class Migration(migrations.Migration):
                 ('skipped', models.BooleanField()),
                 ('batch', models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='problems', to='annotations.batch')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Ruling',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('generator', models.TextField(blank=True, help_text='Its name and version, as the run may be deleted.')),
+                ('action', models.CharField(choices=[('approve', 'Approve'), ('reject', 'Reject'), ('clear', 'Clear')], max_length=8)),
+                ('basis', models.TextField(help_text='On what grounds, in words.')),
+                ('selection', models.JSONField(help_text='The filter of a bulk ruling.', null=True)),
+                ('outcome', models.JSONField(default=dict, help_text='Products `decided`, and those held back, by reason.')),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('catalogue', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rulings', to='annotations.catalogue')),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
+            ],
+        ),
+        migrations.AddField(
+            model_name='decision',
+            name='ended_by',
+            field=models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='annotations.ruling'),
+        ),
+        migrations.AddField(
+            model_name='decision',
+            name='ruling',
+            field=models.ForeignKey(db_constraint=False, db_index=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='annotations.ruling'),
         ),
         migrations.CreateModel(
             name='Run',
@@ -243,6 +400,11 @@ class Migration(migrations.Migration):
                 ('generator', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='runs', to='annotations.generator')),
                 ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
             ],
+        ),
+        migrations.AddField(
+            model_name='ruling',
+            name='run',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='rulings', to='annotations.run'),
         ),
         migrations.CreateModel(
             name='Rewrite',
@@ -357,6 +519,21 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='baselines', to='annotations.study'),
         ),
         migrations.CreateModel(
+            name='Traffic',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('sku', models.TextField()),
+                ('country', models.TextField(blank=True)),
+                ('currency', models.TextField(blank=True)),
+                ('impressions', models.FloatField()),
+                ('clicks', models.FloatField()),
+                ('cost', models.FloatField()),
+                ('conversions', models.FloatField()),
+                ('buyers', models.FloatField()),
+                ('report', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='traffic', to='annotations.report')),
+            ],
+        ),
+        migrations.CreateModel(
             name='Vote',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -396,6 +573,10 @@ class Migration(migrations.Migration):
             model_name='generator',
             constraint=models.UniqueConstraint(condition=models.Q(('method', 'model'), _negated=True), fields=('kind', 'method', 'column'), name='one_untrained_generator'),
         ),
+        migrations.AddConstraint(
+            model_name='member',
+            constraint=models.UniqueConstraint(fields=('experiment', 'sku'), name='one_member_a_product'),
+        ),
         migrations.AddIndex(
             model_name='batchimage',
             index=models.Index(fields=['batch', 'state', '-needed', 'id'], name='annotations_batch_i_e35dab_idx'),
@@ -405,6 +586,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=('batch', 'source'), name='one_image_per_source'),
         ),
         migrations.AddIndex(
+            model_name='platformid',
+            index=models.Index(fields=['id_map', 'sku'], name='annotations_id_map__cd7391_idx'),
+        ),
+        migrations.AddIndex(
             model_name='product',
             index=models.Index(fields=['batch', 'id'], name='annotations_batch_i_fa0c59_idx'),
         ),
@@ -412,9 +597,29 @@ class Migration(migrations.Migration):
             model_name='product',
             constraint=models.UniqueConstraint(fields=('batch', 'sku'), name='one_product_per_id'),
         ),
+        migrations.AddConstraint(
+            model_name='release',
+            constraint=models.UniqueConstraint(fields=('catalogue', 'name'), name='one_release_a_name'),
+        ),
+        migrations.AddConstraint(
+            model_name='release',
+            constraint=models.UniqueConstraint(condition=models.Q(('live', True)), fields=('catalogue',), name='one_live_release'),
+        ),
+        migrations.AddConstraint(
+            model_name='entry',
+            constraint=models.UniqueConstraint(fields=('release', 'sku'), name='one_entry_a_product'),
+        ),
         migrations.AddIndex(
             model_name='rowproblem',
             index=models.Index(fields=['batch', 'line'], name='annotations_batch_i_84a4d0_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='decision',
+            index=models.Index(fields=['catalogue', 'sku'], name='annotations_catalog_8e7510_idx'),
+        ),
+        migrations.AddConstraint(
+            model_name='decision',
+            constraint=models.UniqueConstraint(condition=models.Q(('approved', True), ('ended_by', None)), fields=('catalogue', 'sku'), name='one_approval_a_product'),
         ),
         migrations.AddConstraint(
             model_name='rewrite',

@@ -127,7 +127,7 @@ const typed = (input) => input.value.replace(/[\0\p{Surrogate}]/gu, "").trim();
 
 function vote(choice) {
   const card = deck.current;
-  if (!card) return;
+  if (!card || card !== shown) return; // never on a pair that is not on screen yet
   const milliseconds = Math.min(Math.round(performance.now() - shownAt), DAY_MS);
   const tags = all("[data-tag][aria-pressed=true]").map((button) => button.dataset.tag);
   const notes = Object.entries({ tags, comment: typed($("comment")), suggestion: typed($("suggestion")) });
@@ -201,7 +201,7 @@ function toggleTag(button) {
 }
 
 addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("dialog[open] input")) return;
   // By position for the digits, which some keyboards put behind Shift.
   const key = event.code.match(/^Digit(\d)$/)?.[1] ?? event.key.toLowerCase();
   const choice = CHOICE_KEYS[key] ?? (shown?.labels && LABELLED_KEYS[key]);
