@@ -3,7 +3,18 @@
 from importlib import import_module
 from importlib.util import find_spec
 
-STEPS = ("accounts", "jobs", "catalogue", "generation", "studies", "reports", "publishing", "experiments", "welcome")
+STEPS = (
+    "accounts",
+    "jobs",
+    "catalogue",
+    "generation",
+    "studies",
+    "reports",
+    "publishing",
+    "experiments",
+    "learning",
+    "welcome",
+)
 
 
 def import_from_steps(module: str) -> None:

@@ -6,6 +6,9 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
+# A vote gives up the GIL at each query. By default it would wait 5 ms for it each time while an export streams.
+sys.setswitchinterval(0.001)
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "evalsite.settings")
 application = get_wsgi_application()
 try:

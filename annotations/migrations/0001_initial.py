@@ -38,6 +38,7 @@ class Migration(migrations.Migration):
             name='Baseline',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('runners_up', models.BooleanField(default=False, help_text="The run's second choices, in place of its titles.")),
                 ('name', models.CharField(max_length=300)),
                 ('pair_count', models.PositiveIntegerField(default=0)),
                 ('unchanged_count', models.PositiveIntegerField(default=0)),
@@ -246,6 +247,14 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='PageReading',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('batch', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='page_reading', to='annotations.batch')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
+            ],
+        ),
+        migrations.CreateModel(
             name='PlatformId',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -283,6 +292,7 @@ class Migration(migrations.Migration):
                 ('brand', models.TextField(blank=True)),
                 ('category', models.TextField(blank=True)),
                 ('description', models.TextField(blank=True)),
+                ('display_url', models.TextField(blank=True, help_text='Of a search ad.')),
                 ('attributes', models.JSONField(default=dict, help_text='Without those that would give a title away.')),
                 ('baseline_title', models.TextField()),
                 ('candidate_title', models.TextField()),
@@ -295,6 +305,18 @@ class Migration(migrations.Migration):
                 ('baseline', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='pairs', to='annotations.baseline')),
                 ('image', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='annotations.batchimage')),
                 ('product', models.ForeignKey(db_constraint=False, db_index=False, null=True, on_delete=django.db.models.deletion.DO_NOTHING, related_name='+', to='annotations.product')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='LandingPage',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('url', models.TextField(blank=True)),
+                ('digest', models.CharField(help_text='Of the URL, which may be too long to index.', max_length=32)),
+                ('text', models.TextField(blank=True, help_text='Its title, description and headings, one to a line.')),
+                ('error', models.TextField(blank=True)),
+                ('batch', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='landing_pages', to='annotations.batch')),
+                ('product', models.OneToOneField(db_constraint=False, on_delete=django.db.models.deletion.DO_NOTHING, related_name='landing_page', to='annotations.product')),
             ],
         ),
         migrations.CreateModel(
@@ -390,6 +412,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('version', models.CharField(blank=True, help_text="The generator's version when it ran.", max_length=100)),
+                ('per_ad', models.PositiveSmallIntegerField(default=1, help_text='The most headlines for each search ad.')),
                 ('device', models.CharField(blank=True, max_length=100)),
                 ('ready', models.BooleanField(default=False)),
                 ('total', models.PositiveIntegerField(default=0)),
@@ -469,9 +492,11 @@ class Migration(migrations.Migration):
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('name', models.CharField(max_length=200)),
+                ('kind', models.CharField(choices=[('title', 'Product titles'), ('headline', 'Search-ad headlines')], default='title', max_length=16)),
                 ('state', models.CharField(choices=[('preparing', 'Preparing'), ('draft', 'Draft'), ('open', 'Open'), ('paused', 'Paused'), ('closed', 'Closed')], default='preparing', max_length=16)),
                 ('votes_per_pair', models.PositiveSmallIntegerField(blank=True, default=3, help_text='Null: every rater, every pair.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(100)])),
                 ('sample_size', models.PositiveIntegerField(blank=True, help_text='Null: all products.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000000000)])),
+                ('among', models.JSONField(help_text='The ids of the products to sample from. Null: the whole batch.', null=True)),
                 ('sampling', models.CharField(choices=[('random', 'At random'), ('stratified', 'At random within each category')], default='random', max_length=16)),
                 ('seed', models.PositiveIntegerField(blank=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(2147483647)])),
                 ('blind', models.BooleanField(default=True)),
@@ -596,6 +621,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='product',
             constraint=models.UniqueConstraint(fields=('batch', 'sku'), name='one_product_per_id'),
+        ),
+        migrations.AddIndex(
+            model_name='landingpage',
+            index=models.Index(fields=['batch', 'digest'], name='annotations_batch_i_9b9801_idx'),
         ),
         migrations.AddConstraint(
             model_name='release',

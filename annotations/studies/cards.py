@@ -27,6 +27,7 @@ def _show_card(assignment: Assignment, baseline_names: dict[int, str] | None) ->
         "brand": pair.brand,
         "category": pair.category,
         "description": pair.description,
+        "display_url": pair.display_url,
         "attributes": pair.attributes,
         "picture": f"/rate/pictures/{assignment.token}/card/" if assignment.picture else None,
     }

@@ -1,6 +1,7 @@
 """Pairs with a known answer, which stay out of GSB: attention checks, gold pairs and practice."""
 
 import math
+from dataclasses import asdict
 from itertools import pairwise
 from random import Random
 
@@ -8,57 +9,23 @@ from django.db import transaction
 from django.db.models import F
 
 from annotations.errors import Refusal
+from annotations.studies.briefings import BRIEFINGS
 from annotations.studies.models import Baseline, Pair, PairKind, Score, Study, StudyState
 from annotations.studies.pool import lock_study
 
 MAX_CHECKS = 300
-CHECK_WORDS = 6  # a shorter title can read well in any order
-
-PRACTICE = (
-    (
-        "Kitchen > Kettles",
-        "Hot Sale Free Shipping New Arrival Fast Boil Auto Shut-Off Stainless Steel 1.7 L Electric Kettle",
-        "Electric Kettle 1.7 L Stainless Steel Fast Boil Auto Shut-Off New Arrival Hot Sale Free Shipping",
-        Score.GOOD,
-        "The better title says “Electric Kettle” at once. The other spends its visible part on sales talk.",
-    ),
-    (
-        "Phone accessories > Cases",
-        "Leather Phone Case with Card Holder for 6.1 Inch Phones, Brown",
-        "Phone Holder with Leather Card for Inch Case 6.1 Phones, Brown",
-        Score.BAD,
-        "Both have the same words, but one breaks the phrases and turns a case into a holder.",
-    ),
-    (
-        "Sport > Yoga mats",
-        "Yoga Mat, Non-Slip, 6 mm, Teal",
-        "Yoga Mat, 6 mm, Non-Slip, Teal",
-        Score.SAME,
-        "Both start with the product and read well. When only small details swap places, choose Same.",
-    ),
-)
 
 
 def add_practice(study: Study) -> None:
-    if study.practice:
-        Pair.objects.bulk_create(
-            Pair(
-                study=study,
-                kind=PairKind.PRACTICE,
-                rank=rank,
-                category=category,
-                baseline_title=baseline,
-                candidate_title=candidate,
-                expected=expected,
-                explanation=explanation,
-            )
-            for rank, (category, baseline, candidate, expected, explanation) in enumerate(PRACTICE)
-        )
+    exercises = BRIEFINGS[study.kind].practice if study.practice else ()
+    Pair.objects.bulk_create(
+        Pair(study=study, kind=PairKind.PRACTICE, rank=rank, **asdict(each)) for rank, each in enumerate(exercises)
+    )
 
 
 def add_checks(study: Study) -> None:
     """A long title against its scrambled self."""
-    random = Random(study.seed)
+    random, fewest_words = Random(study.seed), BRIEFINGS[study.kind].check_words
     wanted = min(math.ceil(study.pair_count * study.check_rate), MAX_CHECKS)
     # From the end of the queue, so that a rater does not meet the same product twice in a row.
     late = study.pairs.filter(kind=PairKind.REAL).order_by("-turn")[: wanted * 20]
@@ -66,7 +33,7 @@ def add_checks(study: Study) -> None:
     for pair in late:
         # Either title: always taking the original would tell raters which one that is.
         title = random.choice([pair.baseline_title, pair.candidate_title])
-        if len(checks) < wanted and pair.cluster not in checks and len(set(title.split())) >= CHECK_WORDS:
+        if len(checks) < wanted and pair.cluster not in checks and len(set(title.split())) >= fewest_words:
             pair.pk, pair.kind, pair.baseline, pair.confidence = None, PairKind.CHECK, None, None
             pair.rank, pair.expected = len(checks), random.choice([Score.GOOD, Score.BAD])
             pair.baseline_title, pair.candidate_title = [scramble(title, random), title][:: pair.expected]

@@ -12,20 +12,11 @@ from annotations.errors import Refusal
 from annotations.generation.models import Run
 from annotations.jobs.control import start_job
 from annotations.jobs.models import Queue
+from annotations.studies.briefings import BRIEFINGS
 from annotations.studies.models import Baseline, Study
 
-REASON_TAGS = ("Fluency", "Product type first", "Wrong meaning", "Both bad")
 MAX_TAGS, MAX_TAG_LENGTH = 20, 40
 MAX_BASELINES = 10
-GUIDELINES = """\
-Choose the title that would work better in a Shopping ad for this product.
-
-A good title says early what the product is, puts the brand and the most important details next, and reads naturally. \
-Shoppers often see only the part before the cut.
-
-A title that changes the meaning, or does not fit the product, is the worse one.
-
-Choose Same when neither is clearly better."""
 
 
 @transaction.atomic
@@ -33,6 +24,7 @@ def create_study(
     *,
     candidate: Run,
     baselines: Sequence[Run | None] = (None,),
+    runners_up: bool = False,
     name: str = "",
     seed: int | None = None,
     guidelines: str = "",
@@ -42,28 +34,34 @@ def create_study(
 ) -> Study:
     """Start preparing a study of `candidate` against each baseline, where None stands for the original titles.
 
-    `reason_tags` are added to the usual ones. `settings` are further fields of Study.
+    `runners_up` adds the candidate's own second choices as a baseline, so that votes say which of two good orders
+    raters prefer. `reason_tags` are added to the usual ones. `settings` are further fields of Study.
     """
     baselines = list(dict.fromkeys(baselines))
-    _check_sources(candidate, baselines)
-    tags = list(dict.fromkeys([*REASON_TAGS, *filter(None, map(str.strip, reason_tags))]))
+    _check_sources(candidate, baselines, runners_up)
+    kind = candidate.batch.catalogue.kind
+    briefing = BRIEFINGS[kind]
+    tags = list(dict.fromkeys([*briefing.reason_tags, *filter(None, map(str.strip, reason_tags))]))
     if len(tags) > MAX_TAGS or max(map(len, tags)) > MAX_TAG_LENGTH:
         raise Refusal(f"A study has at most {MAX_TAGS} reason tags, of at most {MAX_TAG_LENGTH} characters each.")
     study = Study.objects.create(
         # Raters see the name, so the default one keeps the generator out of it.
-        name=name or f"Titles of {candidate.batch}"[:190] + _numeral(candidate.batch.studies.count() + 1),
+        name=name or f"{kind.capitalize()}s of {candidate.batch}"[:190] + _numeral(candidate.batch.studies.count() + 1),
+        kind=kind,
         batch=candidate.batch,
         candidate=candidate,
         seed=secrets.randbelow(2**31) if seed is None else seed,
-        guidelines=guidelines or GUIDELINES,
+        guidelines=guidelines or briefing.guidelines,
         reason_tags=tags,
         created_by=user,
-        **settings,
+        **{"visible_length": briefing.visible_length, **settings},
     )
     names = Counter(str(run) for run in [candidate, *baselines])
     for run in baselines:
         label = "Original" if run is None else f"{run} (run {run.pk})" if names[str(run)] > 1 else str(run)
         Baseline.objects.create(study=study, run=run, name=label)
+    if runners_up:
+        Baseline.objects.create(study=study, run=candidate, name="Runners-up", runners_up=True)
     study.job = start_job(
         kind="prepare_study",
         queue=Queue.IO,
@@ -80,8 +78,8 @@ def _numeral(number: int) -> str:
     return f" ({number})" if number > 1 else ""
 
 
-def _check_sources(candidate: Run, baselines: list[Run | None]) -> None:
-    if not 1 <= len(baselines) <= MAX_BASELINES:
+def _check_sources(candidate: Run, baselines: list[Run | None], runners_up: bool) -> None:
+    if not 1 <= len(baselines) + runners_up <= MAX_BASELINES:
         raise Refusal(f"Choose 1 to {MAX_BASELINES} sets of titles to compare with.")
     if candidate in baselines:
         raise Refusal("Titles cannot be compared with themselves. Choose another baseline.")

@@ -2,11 +2,11 @@ from typing import Any
 
 from django import forms
 
-from annotations.generation.models import Run
-from annotations.studies.design import GUIDELINES, REASON_TAGS
+from annotations.generation.models import Method, Run
+from annotations.studies.briefings import BRIEFINGS
 from annotations.studies.models import PairKind, Score, Study
 
-ORIGINAL = "original"
+ORIGINAL, RUNNERS_UP = "original", "runners-up"
 
 
 class StudyForm(forms.ModelForm):
@@ -20,11 +20,7 @@ class StudyForm(forms.ModelForm):
         label="Checks per 100 pairs",
         help_text="Attention checks, gold pairs and side-swapped repeats. They stay out of GSB.",
     )
-    own_tags = forms.CharField(
-        required=False,
-        label="Your own reason tags",
-        help_text=f"Separated by commas. Added to: {', '.join(REASON_TAGS)}.",
-    )
+    own_tags = forms.CharField(required=False, label="Your own reason tags")
 
     MAIN = ("baselines", "votes_per_pair", "everyone", "sample_size", "name")
 
@@ -50,13 +46,18 @@ class StudyForm(forms.ModelForm):
         }
 
     def __init__(self, *args: Any, candidate: Run, **kwargs: Any) -> None:
-        super().__init__(*args, initial={"guidelines": GUIDELINES}, **kwargs)
+        briefing = BRIEFINGS[candidate.batch.catalogue.kind]
+        initial = {"guidelines": briefing.guidelines, "visible_length": briefing.visible_length}
+        super().__init__(*args, initial=initial, **kwargs)
+        self.fields["own_tags"].help_text = f"Separated by commas. Added to: {', '.join(briefing.reason_tags)}."
         others = candidate.batch.runs.listed().filter(ready=True).exclude(pk=candidate.pk)
         self.runs = {ORIGINAL: None} | {str(run.pk): run for run in others}
-        self.fields["baselines"].choices = [  # type: ignore[attr-defined]
-            (key, f"{run} ({run.changed:,} titles changed)" if run else "The original titles")
-            for key, run in self.runs.items()
-        ]
+        choices = {
+            key: f"{run} ({run.changed:,} changed)" if run else "The originals" for key, run in self.runs.items()
+        }
+        if candidate.generator.method == Method.MODEL:
+            choices[RUNNERS_UP] = "Its own second choices, so that the votes can teach the next model"
+        self.fields["baselines"].choices = choices  # type: ignore[attr-defined]
         self.order_fields(self.MAIN)
 
     def clean(self) -> None:
@@ -67,7 +68,8 @@ class StudyForm(forms.ModelForm):
     def design(self) -> dict[str, Any]:
         """The arguments of `create_study`."""
         data = dict(self.cleaned_data)
-        data["baselines"] = [self.runs[key] for key in data["baselines"]]
+        data["runners_up"] = RUNNERS_UP in data["baselines"]
+        data["baselines"] = [self.runs[key] for key in data["baselines"] if key != RUNNERS_UP]
         data["check_rate"] = data.pop("check_percent") / 100
         data["reason_tags"] = data.pop("own_tags").split(",")
         if data.pop("everyone"):

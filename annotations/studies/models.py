@@ -7,7 +7,7 @@ from django.db.models.functions import Cast
 from django.urls import reverse
 
 from annotations.accounts.models import User
-from annotations.catalogue.models import Batch, BatchImage, Product
+from annotations.catalogue.models import Batch, BatchImage, Product, TextKind
 from annotations.generation.models import Run
 from annotations.jobs.models import Job
 
@@ -38,6 +38,7 @@ class StudyQuerySet(models.QuerySet["Study"]):
 
 class Study(models.Model):
     name = models.CharField(max_length=200)
+    kind = models.CharField(max_length=16, choices=TextKind, default=TextKind.TITLE)
     batch = models.ForeignKey(Batch, models.PROTECT, related_name="studies")
     candidate = models.ForeignKey(Run, models.PROTECT, related_name="studies")
     state = models.CharField(max_length=16, choices=StudyState, default=StudyState.PREPARING)
@@ -47,6 +48,7 @@ class Study(models.Model):
     sample_size = models.PositiveIntegerField(
         null=True, blank=True, validators=between(1, 10**9), help_text="Null: all products."
     )
+    among = models.JSONField(null=True, help_text="The ids of the products to sample from. Null: the whole batch.")
     sampling = models.CharField(max_length=16, choices=Sampling, default=Sampling.RANDOM)
     seed = models.PositiveIntegerField(blank=True, validators=between(0, 2**31 - 1))
     blind = models.BooleanField(default=True)
@@ -82,6 +84,7 @@ class Baseline(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="baselines")
     run = models.ForeignKey(Run, models.PROTECT, null=True, related_name="baselines")
+    runners_up = models.BooleanField(default=False, help_text="The run's second choices, in place of its titles.")
     name = models.CharField(max_length=300)
     pair_count = models.PositiveIntegerField(default=0)
     unchanged_count = models.PositiveIntegerField(default=0)
@@ -130,6 +133,7 @@ class Pair(models.Model):
     brand = models.TextField(blank=True)
     category = models.TextField(blank=True)
     description = models.TextField(blank=True)
+    display_url = models.TextField(blank=True, help_text="Of a search ad.")
     attributes = models.JSONField(default=dict, help_text="Without those that would give a title away.")
     baseline_title = models.TextField()
     candidate_title = models.TextField()

@@ -13,7 +13,7 @@ LEASE = timedelta(minutes=10)
 
 def lock_study(study_id: int) -> Study:
     # no_key, so that rows which merely refer to the study can still be inserted.
-    return Study.objects.select_for_update(no_key=True).defer("guidelines", "reason_tags").get(pk=study_id)
+    return Study.objects.select_for_update(no_key=True).defer("guidelines", "reason_tags", "among").get(pk=study_id)
 
 
 def has_room(study: Study, taken: int) -> bool:

@@ -7,20 +7,23 @@ from typing import Any
 
 from django.db.models import F
 
+import rewriter
 from annotations.bulk import insert_rows, refresh_statistics
 from annotations.catalogue.images import fetch_first
-from annotations.catalogue.models import BatchImage, Product
+from annotations.catalogue.models import BatchImage, Product, TextKind
 from annotations.generation.models import Rewrite
 from annotations.jobs.work import Work
 from annotations.studies.controls import add_checks, add_practice
 from annotations.studies.details import visible_details
 from annotations.studies.models import Baseline, Pair, PairKind, Study, StudyState
 from annotations.studies.sampling import Sample, draw_sample, rank_of
+from rewriter.headlines.ad import Ad
 
 CHUNK = 2000
 COLUMNS = (
     "baseline_id", "kind", "rank", "baseline_title", "candidate_title", "confidence", "study_id", "product_id",
-    "image_id", "cluster", "sku", "brand", "category", "description", "attributes", "explanation", "taken",
+    "image_id", "cluster", "sku", "brand", "category", "description", "display_url", "attributes", "explanation",
+    "taken",
 )  # fmt: skip
 IMAGE = COLUMNS.index("image_id")
 
@@ -60,30 +63,48 @@ def _pair_rows(study: Study, sample: Sample, part: slice) -> Iterator[tuple[Any,
     images = dict(BatchImage.objects.filter(batch=study.batch_id, source__in=sources).values_list("source", "pk"))
     title_columns = set(study.batch.runs.values_list("generator__column", flat=True))
     baselines = list(study.baselines.all())
-    candidates = _rewrites(study.candidate_id, ids)
-    others = [_rewrites(baseline.run_id, ids) if baseline.run_id else None for baseline in baselines]
+    runs = {run: _rewrites(run, ids) for run in {study.candidate_id, *(each.run_id for each in baselines)} if run}
 
     for product, cluster, place in zip(
         products, sample.clusters[part].tolist(), sample.places[part].tolist(), strict=True
     ):
-        candidate, confidence = candidates[product.pk]
-        titles = [other[product.pk][0] if other else product.title for other in others]
-        description, attributes = visible_details(
-            description=product.description,
-            attributes=product.attributes,
-            titles={product.title, candidate, *titles},
-            hidden_columns=title_columns,
-        )
+        rewrite = runs[study.candidate_id][product.pk]
+        candidate = rewrite.text
+        titles = [
+            _baseline_title(each, runs[each.run_id][product.pk], place) if each.run_id else product.title
+            for each in baselines
+        ]
+        if study.kind == TextKind.HEADLINE:  # the description is part of the ad, and is shown whole
+            ad = Ad.read(
+                rewriter.Product(product.title, description=product.description, attributes=product.attributes)
+            )
+            description, attributes, display_url = product.description, {}, ad.display_url
+        else:
+            display_url = ""
+            description, attributes = visible_details(
+                description=product.description,
+                attributes=product.attributes,
+                titles={product.title, candidate, *titles},
+                hidden_columns=title_columns,
+            )
         shared = (
-            candidate, confidence, study.pk, product.pk, images.get(product.image), cluster, product.sku,
-            product.brand, product.category, description, json.dumps(attributes), "", 0,
+            candidate, rewrite.confidence, study.pk, product.pk, images.get(product.image), cluster, product.sku,
+            product.brand, product.category, description, display_url, json.dumps(attributes), "", 0,
         )  # fmt: skip
         for number, (baseline, title) in enumerate(zip(baselines, titles, strict=True)):
             kind = PairKind.UNCHANGED if title == candidate else PairKind.REAL
             rank = rank_of(place=place, size=len(sample.products), baseline=number, baselines=len(baselines))
-            yield baseline.pk, kind.value, rank, title, *shared
+            if title and candidate:  # an ad may have no headline yet
+                yield baseline.pk, kind.value, rank, title, *shared
 
 
-def _rewrites(run_id: int, product_ids: list[int]) -> dict[int, tuple[str, float | None]]:
-    rows = Rewrite.objects.filter(run=run_id, product__in=product_ids).values_list("product", "text", "confidence")
-    return {product: (text, confidence) for product, text, confidence in rows}
+def _rewrites(run_id: int, product_ids: list[int]) -> dict[int, Any]:
+    rows = Rewrite.objects.filter(run=run_id, product__in=product_ids)
+    return {row.product: row for row in rows.values_list("product", "text", "confidence", "runners_up", named=True)}
+
+
+def _baseline_title(baseline: Baseline, rewrite: Any, place: int) -> str:
+    """Of several runners-up, the product's random place picks one."""
+    if baseline.runners_up and rewrite.runners_up:
+        return rewrite.runners_up[place % len(rewrite.runners_up)]
+    return rewrite.text

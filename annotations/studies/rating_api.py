@@ -51,6 +51,7 @@ class CardSerializer(serializers.Serializer):
     brand = serializers.CharField()
     category = serializers.CharField()
     description = serializers.CharField()
+    display_url = serializers.CharField()
     attributes = serializers.DictField(child=serializers.CharField())
     picture = serializers.CharField(allow_null=True)
     labels = serializers.ListField(child=serializers.CharField(), required=False, help_text="In an open study.")

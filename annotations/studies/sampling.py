@@ -23,8 +23,11 @@ def draw_sample(study: Study) -> Sample:
     group_numbers: dict[str, int] = {}
     category_numbers: dict[str, int] = {}
     seen: set[tuple[str, str]] = set()
+    among = None if study.among is None else set(study.among)
     rows = study.batch.products.order_by("pk").values_list("pk", "group", "title", "category")
     for pk, group, title, category in rows.iterator(10_000):
+        if among is not None and pk not in among:
+            continue
         if group:
             if (group, title) in seen:
                 continue

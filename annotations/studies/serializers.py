@@ -23,6 +23,9 @@ class StudySerializer(serializers.ModelSerializer):
         write_only=True,
         help_text="Run ids, with null for the original titles. The default is [null].",
     )
+    runners_up = serializers.BooleanField(
+        default=False, write_only=True, help_text="Also compare with the candidate's own second choices."
+    )
     reason_tags = serializers.ListField(child=serializers.CharField(), required=False, help_text="Added to the usual.")
     # Stated, because a form that leaves a checkbox out would otherwise turn it off.
     blind = serializers.BooleanField(default=True)
@@ -33,6 +36,7 @@ class StudySerializer(serializers.ModelSerializer):
     class Meta:
         model = Study
         read_only_fields = [
+            "kind",
             "batch",
             "state",
             "pair_count",
@@ -44,7 +48,7 @@ class StudySerializer(serializers.ModelSerializer):
         fields = [
             "id", "name", "candidate", "compare_with", "baselines", "votes_per_pair", "sample_size", "sampling", "seed",
             "blind", "practice", "check_rate", "stop_on_verdict", "visible_length", "guidelines", "reason_tags", "job",
-            *read_only_fields,
+            "runners_up", *read_only_fields,
         ]  # fmt: skip
 
     def create(self, data: dict) -> Study:

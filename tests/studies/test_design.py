@@ -15,6 +15,7 @@ from annotations.studies.design import create_study
 from annotations.studies.lifecycle import close_study, delete_study, open_study, outlook
 from annotations.studies.models import Assignment, Pair, Vote
 from annotations.studies.sampling import choose, rank_of
+from benchmarks.harness import finish_jobs
 from tests.cast import make_batch, make_run, make_study, rows, vote_all
 
 
@@ -132,3 +133,14 @@ def test_deleting_votes_takes_the_typed_name_and_is_recorded(admin, rater):
     delete_study(study=study, confirmation="Kettles", by=admin)
     assert not Pair.objects.exists()
     assert AuditEntry.objects.last().action == "Deleted the study Kettles, with 2 votes"
+
+
+def test_a_study_can_show_runners_up_on_chosen_products(db):
+    run = make_run(make_batch(rows(4)))
+    first, second, third, _ = run.rewrites.order_by("product")
+    run.rewrites.filter(pk__in=[first.pk, third.pk]).update(runners_up=["Second Choice"])
+    among = [first.product_id, second.product_id]
+    study = create_study(candidate=run, baselines=[], runners_up=True, among=among, practice=False, user=None)
+    finish_jobs()
+    pairs = study.pairs.filter(baseline__name="Runners-up").order_by("sku").values_list("kind", "baseline_title")
+    assert list(pairs) == [("real", "Second Choice"), ("unchanged", second.text)]

@@ -201,3 +201,14 @@ def test_everything_fits_and_axe_finds_nothing_serious(rater, start, width, heig
         page.keyboard.press(key)
         findings = Axe().run(page).response["violations"]
         assert [(each["id"], each["nodes"]) for each in findings if each["impact"] in ("serious", "critical")] == []
+
+
+def test_headlines_show_as_two_search_ads_with_one_description(rater, start):
+    ad = {"Description 1": "Bike repairs while you wait.", "Final URL": "https://bikes.example/", "new": "Bike Repairs"}
+    ads = [{"id": "1", "Headline 1": "Welcome", **ad}, {"id": "2", "Headline 1": "", **ad}]
+    page = start(study := make_study(ads, raters=[rater], blind=False))
+    assert (study.pair_count, study.visible_length) == (1, 30)
+    expect(page.locator(".ads .card")).to_have_text(
+        [f"{label} Sponsored bikes.example {headline} Bike repairs while you wait."
+         for label, headline in [("Original", "Welcome"), ("Rewrite", "Bike Repairs")]]
+    )  # fmt: skip

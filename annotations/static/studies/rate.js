@@ -79,8 +79,7 @@ function showCard(card) {
   drawTitles(["left", "right"].map((side) => ({ element: $(side), title: card[side] })), Number(cut));
   if (card.labels) [$("left-label").textContent, $("right-label").textContent] = card.labels;
   showPicture(card.picture && pictureOf(card));
-  $("brand").textContent = card.brand;
-  $("category").textContent = card.category;
+  for (const element of all("[data-shows]")) element.textContent = card[element.dataset.shows];
   $("practice").hidden = !card.practice;
   $("has-details").hidden = !card.description && !Object.keys(card.attributes).length;
   for (const button of all("[data-tag]")) button.ariaPressed = Boolean(card.fields?.tags?.includes(button.dataset.tag));
