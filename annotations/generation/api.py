@@ -7,9 +7,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
 
-from annotations.accounts.access import ADMINS, ANALYSTS
+from annotations.accounts.access import ADMINS, ANALYSTS, signed_in
 from annotations.catalogue.models import Batch
-from annotations.generation.models import Generator, Method, Rewrite, Run
+from annotations.generation.landing_pages import Reading, reading_of, start_reading
+from annotations.generation.models import Generator, LandingPage, Method, Rewrite, Run
 from annotations.generation.runs import delete_run, start_run, untrained_generator
 from annotations.generation.sources import health_of
 from annotations.generation.training import DEFAULT_MINUTES, delete_model, start_training
@@ -24,8 +25,8 @@ class GeneratorSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Generator
-        fields = ["id", "name", "method", "column", "batches", "minutes", "ready", "card", "losses", "job"]
-        read_only_fields = ["method", "column", "ready", "card", "losses"]
+        fields = ["id", "name", "kind", "method", "column", "batches", "minutes", "ready", "card", "losses", "job"]
+        read_only_fields = ["kind", "method", "column", "ready", "card", "losses"]
 
     def create(self, data: dict) -> Generator:
         return start_training(**data, user=self.context["request"].user)
@@ -39,7 +40,8 @@ class RunSerializer(serializers.ModelSerializer):
     class Meta:
         model = Run
         fields = [
-            "id", "batch", "generator", "method", "column", "version", "device", "ready", "total", "changed", "job",
+            "id", "batch", "generator", "method", "column", "per_ad", "version", "device", "ready", "total", "changed",
+            "job",
         ]  # fmt: skip
         read_only_fields = ["version", "device", "ready", "total", "changed"]
         extra_kwargs = {"generator": {"required": False, "help_text": "The id of a trained model."}}
@@ -53,7 +55,8 @@ class RunSerializer(serializers.ModelSerializer):
         generator = data.get("generator") or untrained_generator(
             batch=data["batch"], method=data.get("method", Method.COLUMN), column=data.get("column", "")
         )
-        return start_run(batch=data["batch"], generator=generator, user=self.context["request"].user)
+        user = self.context["request"].user
+        return start_run(batch=data["batch"], generator=generator, per_ad=data.get("per_ad", 1), user=user)
 
 
 class RewriteSerializer(serializers.ModelSerializer):
@@ -63,7 +66,7 @@ class RewriteSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Rewrite
-        fields = ["id", "title", "generated", "changed", "confidence", "reason"]
+        fields = ["id", "title", "generated", "changed", "confidence", "reason", "runners_up"]
 
 
 class HealthSerializer(serializers.Serializer):
@@ -71,6 +74,21 @@ class HealthSerializer(serializers.Serializer):
     counts = serializers.DictField(child=serializers.IntegerField())
     recommended = serializers.CharField()
     reason = serializers.CharField()
+
+
+class FailedPageSerializer(serializers.ModelSerializer):
+    id = serializers.CharField(source="product.sku")
+
+    class Meta:
+        model = LandingPage
+        fields = ["id", "url", "error"]
+
+
+class ReadingSerializer(serializers.Serializer):
+    job = JobSerializer(read_only=True, allow_null=True)
+    read = serializers.IntegerField(read_only=True, help_text="Ads whose landing page was read.")
+    failed = serializers.IntegerField(read_only=True)
+    failures = FailedPageSerializer(many=True, read_only=True, help_text="The first few. A run gives each ad's reason.")
 
 
 class Generators(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
@@ -111,7 +129,26 @@ class Health(generics.RetrieveAPIView):
         return health_of(get_object_or_404(Batch, pk=self.kwargs["pk"], ready=True))
 
 
+class LandingPages(generics.RetrieveAPIView):
+    """POST reads the landing pages of a batch of search ads, for later runs to draw on. Poll until its job ends."""
+
+    read_roles, write_roles = ANALYSTS, ADMINS
+    serializer_class = ReadingSerializer
+
+    def get_object(self) -> Reading:
+        return reading_of(get_object_or_404(Batch, pk=self.kwargs["pk"], ready=True))
+
+    @extend_schema(request=None, responses={202: ReadingSerializer})
+    def post(self, request: Request, pk: int) -> Response:
+        start_reading(batch=get_object_or_404(Batch, pk=pk), user=signed_in(request))
+        return Response(self.get_serializer(self.get_object()).data, status=202)
+
+
 router = SimpleRouter()
 router.register("generators", Generators)
 router.register("runs", Runs)
-urlpatterns = [path("batches/<int:pk>/health/", Health.as_view(), name="batch-health"), *router.urls]
+urlpatterns = [
+    path("batches/<int:pk>/health/", Health.as_view(), name="batch-health"),
+    path("batches/<int:pk>/landing-pages/", LandingPages.as_view(), name="batch-landing-pages"),
+    *router.urls,
+]

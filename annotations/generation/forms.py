@@ -2,26 +2,41 @@ from typing import Any
 
 from django import forms
 
-from annotations.catalogue.models import Batch
+from annotations.catalogue.models import Batch, TextKind
 from annotations.generation.models import Generator, Method
 from annotations.generation.runs import untrained_generator
 from annotations.generation.training import DEFAULT_MINUTES
+from rewriter.headlines.text import MOST_HEADLINES
 
 
 class RunForm(forms.Form):
     generator = forms.ChoiceField()
+    per_ad = forms.IntegerField(
+        label="Headlines for each ad",
+        required=False,
+        initial=3,
+        min_value=1,
+        max_value=MOST_HEADLINES,
+        help_text=f"Up to {MOST_HEADLINES}. Raters see the first. A short description may not give them all.",
+    )
 
     def __init__(self, *args: Any, batch: Batch, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.batch = batch
         self.models = Generator.objects.filter(method=Method.MODEL, ready=True, kind=batch.catalogue.kind)
-        groups = {
-            "No training needed": {
+        untrained = {Method.RULES: "Rules: take the ad's own best phrases"}
+        if batch.catalogue.kind == TextKind.TITLE:
+            del self.fields["per_ad"]
+            untrained = {
                 Method.RULES: "Rules: reorder phrases by weight",
                 Method.COMPLETE: "Complete short titles from the other columns",
-            },
+            }
+        groups = {
+            "No training needed": untrained,
             "Trained models": {f"model:{model.pk}": model.name for model in self.models.order_by("-pk")},
-            "Titles already in a column of the file": {f"column:{name}": name for name in batch.attribute_names},
+            f"{batch.catalogue.kind.capitalize()}s already in a column of the file": {
+                f"column:{name}": name for name in batch.attribute_names
+            },
         }
         self.fields["generator"].choices = {name: group for name, group in groups.items() if group}  # type: ignore[attr-defined]
 
@@ -34,7 +49,8 @@ class RunForm(forms.Form):
 
 class BatchesField(forms.ModelMultipleChoiceField):
     def label_from_instance(self, batch: Any) -> str:
-        return f"{batch.catalogue}: {batch} ({batch.product_count:,} products)"
+        things = "ads" if batch.catalogue.kind == TextKind.HEADLINE else "products"
+        return f"{batch.catalogue}: {batch} ({batch.product_count:,} {things})"
 
 
 class TrainForm(forms.Form):
@@ -42,7 +58,7 @@ class TrainForm(forms.Form):
         Batch.objects.filter(ready=True).select_related("catalogue").order_by("-pk"),
         widget=forms.CheckboxSelectMultiple,
         label="Learn from",
-        help_text="The model learns how titles are put together. More titles give a better model.",
+        help_text="The model learns how your titles or headlines are put together. More of them give a better model.",
     )
     minutes = forms.FloatField(
         initial=DEFAULT_MINUTES,

@@ -62,6 +62,7 @@ class Run(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="runs")
     generator = models.ForeignKey(Generator, models.PROTECT, related_name="runs")
     version = models.CharField(max_length=100, blank=True, help_text="The generator's version when it ran.")
+    per_ad = models.PositiveSmallIntegerField(default=1, help_text="The most headlines for each search ad.")
     device = models.CharField(max_length=100, blank=True)
     ready = models.BooleanField(default=False)
     total = models.PositiveIntegerField(default=0)
@@ -93,3 +94,24 @@ class Rewrite(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "product"], name="one_rewrite_a_product")]
+
+
+class PageReading(models.Model):
+    """The latest request to read a batch's landing pages."""
+
+    batch = models.OneToOneField(Batch, models.CASCADE, related_name="page_reading")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+
+
+class LandingPage(models.Model):
+    """What an ad's landing page says, or why it could not be read."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="landing_pages", db_index=False)
+    product = models.OneToOneField(Product, models.DO_NOTHING, related_name="landing_page", db_constraint=False)
+    url = models.TextField(blank=True)
+    digest = models.CharField(max_length=32, help_text="Of the URL, which may be too long to index.")
+    text = models.TextField(blank=True, help_text="Its title, description and headings, one to a line.")
+    error = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["batch", "digest"])]

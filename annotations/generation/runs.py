@@ -10,16 +10,19 @@ from django.db.models import F
 import rewriter
 from annotations.accounts.models import User
 from annotations.bulk import insert_rows, refresh_statistics
-from annotations.catalogue.models import Batch
+from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
+from annotations.generation.landing_pages import check_not_reading
 from annotations.generation.models import Generator, Method, Rewrite, Run
 from annotations.generation.sources import read_products
 from annotations.jobs.control import start_job
 from annotations.jobs.models import Queue
 from annotations.jobs.work import Work
 from rewriter.cleaning import clean_title
+from rewriter.headlines.generator import HeadlineGenerator
+from rewriter.headlines.text import MOST_HEADLINES
 
-FIRST_CHUNK, LARGEST_CHUNK = 256, 8192
+FIRST_CHUNK, FIRST_ADS, LARGEST_CHUNK = 256, 48, 8192
 COLUMNS = ("run_id", "product_id", "text", "changed", "confidence", "reason", "runners_up")
 
 
@@ -38,6 +41,8 @@ class ColumnTitles(rewriter.Generator):
 
 def untrained_generator(*, batch: Batch, method: str, column: str = "") -> Generator:
     """The rules, the completer, or a column of the batch's file."""
+    if method == Method.COMPLETE and batch.catalogue.kind == TextKind.HEADLINE:
+        raise Refusal("The completer is for product titles. For search ads, choose the rules or a model.")
     if method == Method.COLUMN:
         column = _find_column(batch, column)
         name = f"Column “{column[:200]}”"
@@ -56,7 +61,7 @@ def _find_column(batch: Batch, wanted: str) -> str:
 
 
 @transaction.atomic
-def start_run(*, batch: Batch, generator: Generator, user: User | None) -> Run:
+def start_run(*, batch: Batch, generator: Generator, user: User | None, per_ad: int = 1) -> Run:
     if not batch.ready:
         raise Refusal(f"{batch} has not been imported yet.")
     if not generator.ready:
@@ -65,12 +70,15 @@ def start_run(*, batch: Batch, generator: Generator, user: User | None) -> Run:
         raise Refusal(f"{generator} writes another kind of text than {batch} holds.")
     if generator.method == Method.COLUMN:
         _find_column(batch, generator.column)
-    run = Run.objects.create(batch=batch, generator=generator, created_by=user)
+    if not 1 <= per_ad <= (MOST_HEADLINES if generator.kind == TextKind.HEADLINE else 1):
+        raise Refusal(f"A run writes one title for a product, and from 1 to {MOST_HEADLINES} headlines for an ad.")
+    check_not_reading(batch)
+    run = Run.objects.create(batch=batch, generator=generator, per_ad=per_ad, created_by=user)
     run.job = start_job(
         kind="generate",
         queue=Queue.GENERATE,
         subject_id=run.pk,
-        title=f"Write titles for {batch} with {generator}",
+        title=f"Write {generator.kind}s for {batch} with {generator}",
         url=run.get_absolute_url(),
         user=user,
     )
@@ -82,13 +90,15 @@ def continue_run(work: Work) -> bool:
     run = Run.objects.select_related("batch", "generator").get(pk=work.subject_id)
     if not run.total:
         work.report(stage="Loading the generator")
-    generator = _load(run.generator)
+    generator, first = _load(run.generator), FIRST_CHUNK
+    if isinstance(generator, HeadlineGenerator):
+        generator, first = generator.giving(run.per_ad), FIRST_ADS
     if run.total and run.version != generator.version:
         raise Refusal(f"{run.generator} changed since this run began. Start a new run.")
     row, done = Run.objects.filter(pk=run.pk), run.total
-    size = work.cursor.get("size", FIRST_CHUNK)
+    size = work.cursor.get("size", first)
     while products := read_products(run.batch.products.all(), after=work.cursor.get("after", 0), limit=size):
-        work.report(stage="Writing titles")
+        work.report(stage=f"Writing {run.generator.kind}s")
         began = time.monotonic()
         rows = [
             (run.pk, pk, new.text, new.text != product.title, new.confidence, new.reason, json.dumps(new.runners_up))
@@ -112,7 +122,9 @@ def continue_run(work: Work) -> bool:
 def _load(generator: Generator) -> rewriter.Generator:
     if generator.method == Method.COLUMN:
         return ColumnTitles(generator.column)
-    return _load_model(str(generator.folder)) if generator.method == Method.MODEL else rewriter.load(generator.method)
+    if generator.method == Method.MODEL:
+        return _load_model(str(generator.folder))
+    return rewriter.load(generator.method, kind=generator.kind)
 
 
 _load_model = lru_cache(maxsize=2)(rewriter.load)

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from django.db.models import F, QuerySet
 
 import rewriter
-from annotations.catalogue.models import Batch, Product
+from annotations.catalogue.models import Batch, Product, TextKind
+from rewriter.headlines.ad import PAGE, PAGE_FAULT
+from rewriter.headlines.health import ad_health
 from rewriter.health import TitleHealth, title_health
 
 HEALTH_SAMPLE = 2000
@@ -13,10 +15,15 @@ CHUNK = 2000
 
 
 def read_products(products: QuerySet[Product], *, after: int = 0, limit: int) -> dict[int, rewriter.Product]:
-    """The next products in file order, by their ids."""
-    columns = ("title", "brand", "category", "description", "attributes")
+    """The next products in file order, by their ids. An ad's attributes gain what its landing page gave."""
+    columns = ("landing_page__text", "landing_page__error", "attributes", "title", "brand", "category", "description")
     rows = products.filter(pk__gt=after).order_by("pk").values_list("pk", *columns)[:limit]
-    return {pk: rewriter.Product(*values) for pk, *values in rows}
+    return {
+        pk: rewriter.Product(
+            title, brand, category, description, cells if page is None else {**cells, PAGE: page, PAGE_FAULT: fault}
+        )
+        for pk, page, fault, cells, title, brand, category, description in rows
+    }
 
 
 def stream_products(batches: Sequence[Batch]) -> Iterator[rewriter.Product]:
@@ -31,4 +38,5 @@ def health_of(batch: Batch) -> TitleHealth:
     """Judged on an evenly spread sample when the batch is large."""
     step = max(-(-batch.product_count // HEALTH_SAMPLE), 1)
     spread = batch.products.alias(place=F("pk") % step).filter(place=0)
-    return title_health(read_products(spread, limit=HEALTH_SAMPLE).values())
+    judge = ad_health if batch.catalogue.kind == TextKind.HEADLINE else title_health
+    return judge(read_products(spread, limit=HEALTH_SAMPLE).values())

@@ -10,8 +10,9 @@ from django.conf import settings
 from django.db import transaction
 
 from annotations.accounts.models import User
-from annotations.catalogue.models import Batch
+from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
+from annotations.generation.landing_pages import check_not_reading
 from annotations.generation.models import Generator, Method
 from annotations.generation.sources import stream_products
 from annotations.jobs.control import start_job
@@ -30,6 +31,10 @@ def start_training(
 ) -> Generator:
     if not batches or not all(batch.ready for batch in batches):
         raise Refusal("Choose at least one batch that has been imported.")
+    if len({batch.catalogue.kind for batch in batches}) > 1:
+        raise Refusal("A model learns either product titles or search-ad headlines. Choose batches of one kind.")
+    for batch in batches:
+        check_not_reading(batch)
     if not 0 < minutes <= MAX_MINUTES:
         raise Refusal(f"The time budget is above 0 and at most {MAX_MINUTES:,} minutes.")
     generator = Generator.objects.create(
@@ -73,7 +78,8 @@ def continue_training(work: Work) -> bool:
         from rewriter.training import train  # imports torch
 
         generator.folder.parent.mkdir(parents=True, exist_ok=True)
-        chosen = TrainSettings(minutes=generator.minutes or DEFAULT_MINUTES, pretrained=settings.PRETRAINED_MODEL)
+        start = settings.PRETRAINED_HEADLINE_MODEL if generator.kind == TextKind.HEADLINE else settings.PRETRAINED_MODEL
+        chosen = TrainSettings(kind=generator.kind, minutes=generator.minutes or DEFAULT_MINUTES, pretrained=start)
         train(lambda: stream_products(batches), generator.folder, chosen, on_progress)
     with work.commit():
         row.update(ready=True, card=read_card(generator.folder))
@@ -95,7 +101,7 @@ def delete_model(*, generator: Generator) -> None:
     if generator.method != Method.MODEL:
         raise Refusal("Only a trained model can be deleted.")
     if generator.runs.exists():
-        raise Refusal(f"{generator} has written titles. Delete those first.")
+        raise Refusal(f"{generator} has written {generator.kind}s. Delete those first.")
     with transaction.atomic():
         if generator.job:
             generator.job.delete()

@@ -6,6 +6,7 @@ app_name = "generation"
 urlpatterns = [
     path("batches/<int:pk>/advice/", views.advice, name="advice"),
     path("batches/<int:pk>/generate/", views.generate, name="generate"),
+    path("batches/<int:pk>/landing-pages/", views.read_pages, name="read_pages"),
     path("runs/<int:pk>/", views.run, name="run"),
     path("runs/<int:pk>/delete/", views.remove_run, name="delete_run"),
     path("generators/", views.generators, name="generators"),

@@ -7,14 +7,16 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import ADMINS, ANALYSTS, allow, signed_in
-from annotations.catalogue.models import Batch
+from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
 from annotations.generation.forms import RunForm, TrainForm
+from annotations.generation.landing_pages import reading_of, start_reading
 from annotations.generation.models import Generator, Method, Run
 from annotations.generation.runs import delete_run, start_run
 from annotations.generation.sources import health_of
 from annotations.generation.training import delete_model, start_training
 from annotations.paging import page_of
+from rewriter.headlines.text import MOST_HEADLINES
 
 CHART_WIDTH, CHART_HEIGHT = 560, 160
 
@@ -29,6 +31,8 @@ def advice(request: HttpRequest, pk: int) -> HttpResponse:
     wants_model = health.recommended == Method.MODEL
     form.initial["generator"] = f"model:{model.pk}" if wants_model and model else health.recommended
     context = {"batch": batch, "health": health, "form": form, "should_train": wants_model and not model}
+    if batch.catalogue.kind == TextKind.HEADLINE:
+        context["reading"] = reading_of(batch)
     return render(request, "generation/advice.html", context)
 
 
@@ -38,8 +42,18 @@ def generate(request: HttpRequest, pk: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk)
     form = RunForm(request.POST, batch=batch)
     if not form.is_valid():
+        if "per_ad" in form.errors:
+            raise Refusal(f"Ask for 1 to {MOST_HEADLINES} headlines for each ad.")
         raise Refusal("Choose one of the generators in the list.")
-    return redirect(start_run(batch=batch, generator=form.chosen(), user=signed_in(request)))
+    per_ad = form.cleaned_data.get("per_ad") or 1
+    return redirect(start_run(batch=batch, generator=form.chosen(), per_ad=per_ad, user=signed_in(request)))
+
+
+@allow(ADMINS)
+@require_POST
+def read_pages(request: HttpRequest, pk: int) -> HttpResponse:
+    start_reading(batch=(batch := get_object_or_404(Batch, pk=pk)), user=signed_in(request))
+    return redirect(batch)
 
 
 @allow(ANALYSTS)
@@ -55,7 +69,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def remove_run(request: HttpRequest, pk: int) -> HttpResponse:
     delete_run(run=(run := get_object_or_404(Run, pk=pk)))
-    messages.success(request, "The titles are deleted.")
+    messages.success(request, f"The {run.generator.kind}s are deleted.")
     return redirect(run.batch)
 
 
