@@ -1,7 +1,10 @@
 """ZIP files: refusing unsafe ones, and finding the table inside."""
 
+import io
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from annotations.feeds import limits
@@ -13,6 +16,8 @@ _TABLE_SUFFIXES |= {".xml", ".rss", ".atom", ".gz"}
 
 # What zipfile and gzip raise on damaged bytes.
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, NotImplementedError, UnicodeDecodeError, OverflowError)
+DAMAGED_ZIP = "The ZIP is damaged or cut short. Make it again."
+_TOO_MANY = f"The ZIP holds too many files. The most is {limits.MAX_ZIP_ENTRIES:,}."
 _ENCRYPTED = 0x1
 
 
@@ -25,24 +30,34 @@ def is_table(name: str) -> bool:
     return PurePosixPath(name).suffix.lower() in _TABLE_SUFFIXES
 
 
-def open_zip(file: Path) -> zipfile.ZipFile:
+class _ZipBytes(io.BufferedReader):
+    """zipfile takes in its whole directory with one read, and then builds an object for each entry, however many."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size and size > limits.MAX_ZIP_DIRECTORY:
+            raise FeedError(_TOO_MANY)
+        return super().read(size)
+
+
+@contextmanager
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     """The archive, once its directory shows that it is safe to read."""
-    try:
-        archive = zipfile.ZipFile(file)
-    except (*DAMAGE, ValueError) as error:
-        raise FeedError("The ZIP is damaged or cut short. Make it again.") from error
-    try:
-        _check(archive)
-    except FeedError:
-        archive.close()
-        raise
-    return archive
+    with _ZipBytes(io.FileIO(path)) as file:
+        try:
+            archive = zipfile.ZipFile(file)
+        except FeedError:
+            raise
+        except (*DAMAGE, ValueError) as error:
+            raise FeedError(DAMAGED_ZIP) from error
+        with archive:
+            _check(archive)
+            yield archive
 
 
 def _check(archive: zipfile.ZipFile) -> None:
     entries = archive.infolist()
     if len(entries) > limits.MAX_ZIP_ENTRIES:
-        raise FeedError(f"The ZIP holds more than {limits.MAX_ZIP_ENTRIES:,} files.")
+        raise FeedError(_TOO_MANY)
     for entry in entries:
         # Windows paths split on both kinds of slash, and know drives.
         path = PureWindowsPath(entry.filename)
@@ -55,7 +70,7 @@ def _check(archive: zipfile.ZipFile) -> None:
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise FeedError("The ZIP uses an unusual compression method. Make it again with the standard one, Deflate.")
         if entry.header_offset < 0:
-            raise FeedError("The ZIP is damaged or cut short. Make it again.")
+            raise FeedError(DAMAGED_ZIP)
     # Entries may overlap, so the packed size is where the directory starts, not the sum of what they declare.
     unpacked = sum(entry.file_size for entry in entries)
     if unpacked > (limit := limits.unpacked_limit(archive.start_dir)):

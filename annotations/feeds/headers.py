@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from annotations.feeds import limits
 from annotations.feeds.errors import FeedError, listing, quote
 
 _NOISE = re.compile(r"^\s*g:|[\W_]+")
@@ -14,13 +15,13 @@ _DATA = re.compile(r"\s*+(?:https?://|[\d.,]++\s*+$)")
 @lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """What is left of a header without case, spacing and punctuation: "Image Link" and "g:image_link" agree."""
-    return _NOISE.sub("", header[:200].casefold())
+    return _NOISE.sub("", header[: limits.MAX_HEADER_CHARS].casefold())
 
 
 def unique_headers(cells: Sequence[str]) -> list[str]:
     headers: dict[str, None] = {}
     for position, cell in enumerate(cells, 1):
-        name = " ".join(cell.replace("\ufeff", "").split())[:200] or f"Column {position}"
+        name = " ".join(cell.replace("\ufeff", "").split())[: limits.MAX_HEADER_CHARS] or f"Column {position}"
         while name in headers:
             name = f"{name} ({position})"
         headers[name] = None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
@@ -14,7 +15,6 @@ Record = tuple[int, dict[str, str]]
 
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
-_SHORT_LIST = 1_000
 _PARTS_OF_A_PRODUCT = {"variants", "images", "options", "categories", "tags", "attributes"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TOO_DEEP = f"The JSON is nested more than {limits.MAX_NESTING} levels deep."
@@ -49,7 +49,7 @@ def json_document(text: IO[str], fits: Callable[[Iterable[str]], bool], problems
         nonlocal longest
         if depth > limits.MAX_NESTING:
             raise FeedError(_TOO_DEEP)
-        if cursor.consumed > 4 * limits.MAX_ROW_CHARS:
+        if cursor.consumed > limits.MAX_ROW_CHARS:
             raise FeedError("The JSON does not start with a list of rows.")
         if cursor.peek() == "{":
             parent[name] = {}
@@ -58,11 +58,15 @@ def json_document(text: IO[str], fits: Callable[[Iterable[str]], bool], problems
                     return found
         elif cursor.peek() == "[":
             entries = ((cursor.line(), cursor.value()) for _ in cursor.members("]"))
-            first = list(islice(entries, _SHORT_LIST))
+            first = list(islice(entries, 1))
             objects = bool(first) and isinstance(first[0][1], dict)
             fitting = objects and name not in _PARTS_OF_A_PRODUCT and fits(flatten(first[0][1]))
-            if depth == 0 or fitting or len(first) == _SHORT_LIST:
+            if depth == 0 or fitting:
                 return chain(first, entries)
+            for entry in entries:
+                first.append(entry)
+                if cursor.consumed > limits.MAX_ROW_CHARS:  # too long to be anything but the rows
+                    return chain(first, entries)
             parent[name] = [value for _, value in first]
             longest = first if objects and len(first) > len(longest) else longest
         else:
@@ -88,25 +92,26 @@ def _record(line: int, value: Any, problems: list[Problem]) -> Record:
 
 def flatten(value: dict[str, Any]) -> dict[str, str]:
     """{"brand": {"name": "A"}, "tags": ["x", "y"]} becomes {"brand.name": "A", "tags": "x, y"}."""
-    flat: dict[str, str] = {}
+    texts: defaultdict[str, list[str]] = defaultdict(list)
 
     def add(name: str, item: Any, depth: int) -> None:
         if isinstance(item, str):
-            flat[name] = f"{flat[name]}, {item}" if name in flat else item
+            texts[name].append(item)
         elif isinstance(item, bool):
             add(name, "true" if item else "false", depth)
         elif depth > limits.MAX_NESTING:
             raise FeedError(_TOO_DEEP)
         elif isinstance(item, dict):
             for key, inner in item.items():
-                add(f"{name}.{key}" if name else key, inner, depth + 1)
+                add((f"{name}.{key}" if name else key)[: limits.MAX_HEADER_CHARS], inner, depth + 1)
         elif isinstance(item, list):
-            for inner in item[:_SHORT_LIST]:
+            for inner in item:
                 add(name, inner, depth + 1)
         else:
-            flat.setdefault(name, "")
+            texts.setdefault(name, [])
 
     add("", value, 0)
+    flat = {name: ", ".join(each) for name, each in texts.items()}
     if _UNSTORABLE.search("".join(chain(flat, flat.values()))):
         return {_UNSTORABLE.sub("", name): _UNSTORABLE.sub("", text) for name, text in flat.items()}
     return flat

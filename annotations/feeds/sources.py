@@ -91,7 +91,7 @@ class Source:
                 try:
                     self._outer = stack.enter_context(self._archive.open(self.member))
                 except archives.DAMAGE as error:
-                    raise FeedError("The ZIP is damaged or cut short. Make it again.") from error
+                    raise FeedError(archives.DAMAGED_ZIP) from error
             stream = io.BufferedReader(_Unpacked(self._outer, limit), _BLOCK)
             if stream.peek(2).startswith(_GZIP):
                 stream = io.BufferedReader(_Unpacked(gzip.GzipFile(fileobj=stream), limit), _BLOCK)

@@ -117,7 +117,7 @@ class Table:
         self.index.update({field: positions[0] for field, positions in self.matches.items()})
 
     def _take_rows(self, rows: Iterator[Row]) -> None:
-        head = list(islice(rows, _HEAD_ROWS))
+        head = _head(rows)
         if not any(cell.strip() for _, cells in head for cell in cells):
             self.headers = []
             return
@@ -137,7 +137,7 @@ class Table:
                 yield line, [record.get(key, "") for key in known]
 
         remaining = rows()
-        self._rows = chain(list(islice(remaining, _HEAD_ROWS)), remaining)
+        self._rows = chain(_head(remaining), remaining)
 
     def _open_text(self, stack: ExitStack) -> None:
         with self.source.text(self.encoding, errors="replace") as text:
@@ -193,6 +193,16 @@ class Table:
                     return
                 widths.append(len(self.headers))
             take(widths.index(max(widths)))
+
+
+def _head(rows: Iterator[Row]) -> list[Row]:
+    """The first rows, or fewer where they are huge."""
+    head, size = [], 0
+    for line, cells in islice(rows, _HEAD_ROWS):
+        head.append((line, cells))
+        if (size := size + len(cells) + sum(map(len, cells))) > limits.MAX_ROW_CHARS:
+            break
+    return head
 
 
 def _undecodable(encoding: str, where: str = "") -> ChoiceError:

@@ -23,8 +23,8 @@ class _Items:
         self._in_prose = 0
         self._path: list[str] = []  # of the open elements inside an item, the item itself first
         self._text: list[str] = []
-        self._plain: dict[str, str] = {}
-        self._prefixed: dict[str, str] = {}
+        self._plain: dict[str, list[str]] = {}
+        self._prefixed: dict[str, list[str]] = {}
 
         # Namespaces are not resolved, so a feed that forgot to declare `g:` still reads.
         self.parser = parser = expat.ParserCreate()
@@ -47,13 +47,14 @@ class _Items:
         if not path:
             if name.lower() in _ITEMS:
                 path.append("")
-                self._line, self._plain, self._prefixed = self.parser.CurrentLineNumber, attributes, {}
+                self._line, self._prefixed = self.parser.CurrentLineNumber, {}
+                self._plain = {key: [text] for key, text in attributes.items()}
         elif self._in_prose or path[-1] in _PROSE:
             self._in_prose += 1
             self._text.append(" ")
             return
         else:
-            path.append(f"{path[-1]}.{name}" if path[-1] else name)
+            path.append((f"{path[-1]}.{name}" if path[-1] else name)[: limits.MAX_HEADER_CHARS])
         self._text.clear()
         if attributes and len(path) > 1:
             self._text.append(attributes.get("href") or attributes.get("url", ""))
@@ -67,10 +68,11 @@ class _Items:
             name = self._path.pop()
             if text := "".join(self._text).strip():
                 fields = self._prefixed if ":" in tag else self._plain
-                fields[name] = f"{fields[name]}, {text}" if name in fields else text
+                fields.setdefault(name, []).append(text)
         elif self._path:
             self._path.pop()
-            self.done.append((self._line, self._plain | self._prefixed))
+            fields = self._plain | self._prefixed
+            self.done.append((self._line, {name: ", ".join(texts) for name, texts in fields.items()}))
         self._text.clear()
 
 

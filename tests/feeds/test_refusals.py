@@ -1,7 +1,9 @@
 """Any bytes give products or one clear line, quickly and in little memory."""
 
 import gzip
+import json
 import random
+import struct
 import subprocess
 import sys
 import zipfile
@@ -74,6 +76,13 @@ def distant_cell(row, column):
     return xlsx_of(Sheet=[["title"], ["Mug"], *[[]] * row, [None] * column + ["x"]])
 
 
+def crowded_zip():
+    one = zip_of({"a": ""})
+    start, end = one.index(b"PK\1\2"), one.index(b"PK\5\6")
+    directory = one[start:end] * 1_000_000
+    return one[:start] + directory + one[end : end + 12] + struct.pack("<I", len(directory)) + one[end + 16 :]
+
+
 BOMBS = {
     "zip": (lambda: zip_of({"a.csv": b"title\n" + b"\n" * 2**26}), "compression bomb"),
     "gzip of one line": (lambda: gzip.compress(b"title\n") + gzip.compress(b"a" * 2**24) * 600, "bomb|longer than"),
@@ -86,6 +95,10 @@ BOMBS = {
     "a distant cell": (lambda: distant_cell(9_000, 10_000), "too many cells"),
     "repeated cells": (lambda: ods_of([["title"]], repeat=10**6), "too many cells|damaged"),
     "no row that fits": (lambda: "id,title\n" + "1,a,b\n" * 4_000_000, "rows cannot be read, as in line 2"),
+    "rows of commas": (lambda: gzip.compress(b"title" + b"," * 2**21 + b"\n", 1) * 100, "2,000 columns"),
+    "a field repeated": (lambda: "<rss><item>" + "<a>x</a>" * 400_000 + "</item></rss>", "no title column"),
+    "a long key over many": (lambda: json.dumps([{"k" * 10**6: dict.fromkeys(range(10**5))}]), "no title column"),
+    "a directory of millions": (crowded_zip, "too many files"),
     "quotes that never close": (lambda: "id,title\n" + 'a","b\n' * 100_000, "never closed"),
 }
 CAPPED = """
