@@ -76,6 +76,6 @@ def _small_prophetnet(folder: Path, products: list[Product]) -> str:
     sizes = {"num_encoder_layers": 2, "num_decoder_layers": 2, "encoder_ffn_dim": 512, "decoder_ffn_dim": 512}
     heads = {"num_encoder_attention_heads": 4, "num_decoder_attention_heads": 4}
     marks = dict.fromkeys(("bos_token_id", "eos_token_id", "decoder_start_token_id"), tokenizer.sep_token_id)
-    config = transformers.ProphetNetConfig(vocab_size=len(tokenizer), hidden_size=128, **sizes, **heads, **marks)
-    config.save_pretrained(folder)
+    shape = {"vocab_size": len(tokenizer), "hidden_size": 128, **sizes, **heads, **marks}
+    transformers.ProphetNetConfig.from_dict(shape).save_pretrained(folder)
     return str(folder)

@@ -21,7 +21,12 @@ from benchmarks.title_data import invented_titles, titles_or_invented, trained
 from rewriter import Product, RewriterError, load
 from rewriter.settings import TrainSettings
 
-MINILM = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12, "intermediate_size": 1536}
+MINILM: dict[str, Any] = {
+    "hidden_size": 384,
+    "num_hidden_layers": 6,
+    "num_attention_heads": 12,
+    "intermediate_size": 1536,
+}
 
 
 def run(data: Path | None) -> dict[str, Any]:

@@ -29,7 +29,12 @@ def bonds(clues: Clues) -> list[bool]:
             bound[index] = title.gaps[index][1] in "-–" and keys[index - 1][0].isdigit() and is_number(keys[index])
         else:
             bound[index] = _leans(keys, index) or ("," in before and _RUN_TOGETHER.search(before) is not None)
-    for start, stop in (*_brackets(title), *_fitments(title), *([clues.brand] if clues.brand else [])):
+    for start, stop in (
+        *_brackets(title),
+        *_fitments(title),
+        *clues.attributes,
+        *([clues.brand] if clues.brand else []),
+    ):
         bound[start + 1 : stop] = [True] * (stop - start - 1)
     return bound
 

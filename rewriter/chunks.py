@@ -81,7 +81,7 @@ def _mark(clues: Clues) -> tuple[list[Role], set[int]]:
 
     for start, stop in wordlist("types").find(clues.stems):
         mark((_modifier(clues, roles, start, stop), stop), Role.KEYWORD)
-    for span in wordlist("features").find(clues.stems):
+    for span in (*wordlist("features").find(clues.stems), *clues.attributes):
         mark(span, Role.ATTRIBUTE)
     kind = clues.product_type()
     for start, word in enumerate(keys):

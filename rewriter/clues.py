@@ -7,12 +7,13 @@ from functools import lru_cache
 from rewriter import lexicon
 from rewriter.lexicon import wordlist
 from rewriter.product import Product
-from rewriter.words import Span, Title, key, stem
+from rewriter.words import EARLY, Span, Title, key, stem
 
 _YEAR = re.compile(r"20[0-3]\d")
 _OPENERS = {"new", "hot", "sale"}
 _NOT_A_BRAND = {"generic", "unbranded", "unbrand", "nobrand", "none", "na", "unknown", "other", "oem", "null"}
 _DEPARTMENTS = {stem(word) for word in ("accessories", "products", "supplies", "store", "all", "other", "equipment")}
+_ATTRIBUTE_COLUMNS = lexicon.word_set("color colour material fabric size pattern capacity flavor flavour scent finish")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -24,6 +25,8 @@ class Clues:
     filler: list[Span]
     in_category: list[int]
     """The words that the category names as the product."""
+    attributes: list[Span]
+    """Where the title says what a column such as colour or size says."""
 
     @classmethod
     def read(cls, product: Product) -> "Clues":
@@ -34,7 +37,9 @@ class Clues:
         filler = [span for span in _filler(title, stems) if span[0] not in branded and span[1] - 1 not in branded]
         nouns = category_nouns(product.category)
         named = [index for index, word in enumerate(stems) if word in nouns and index not in branded]
-        return cls(title, stems, brand, filler, named)
+        values = [value for name, value in product.attributes.items() if _is_attribute(name)]
+        found = [span for value in values if (span := find_phrase(title, value)) and span[0] not in branded]
+        return cls(title, stems, brand, filler, named, found)
 
     def product_type(self) -> Span | None:
         """The first listed product outside any "for ..." or "with ..." phrase."""
@@ -53,19 +58,24 @@ class Clues:
                 found.append(index)
         if not found:
             return None
-        head = found[0]
+        start, head = self._compound(found[0], nouns)
         # A bare singular noun may only describe the product, as "laptop" does a sleeve. Then the category decides.
-        if head == nouns[head] and not title.keys[head].endswith("s"):
-            head = next((index for index in found if index in self.in_category), head)
-        start = nouns[head]
-        # In "laptop backpack" the last noun is the product; in "shorts pants swimwear" the first will do.
-        if head + 1 < len(title) and not title.separated(head + 1):
-            modifies = head + 1 in nouns and not title.keys[head].endswith("s")
-            if modifies or title.keys[head + 1] in lexicon.COLLECTIVES:
-                head += 1
+        bare = start == head and not title.keys[head].endswith("s")
+        named = next((index for index in found if index in self.in_category), None)
+        if bare and named is not None and (head == 0 or title.end_of(head) > EARLY):
+            start, head = self._compound(named, nouns)
         while start < head and any(title.separated(index) for index in range(start + 1, head + 1)):
             start += 1
         return start, head + 1
+
+    def _compound(self, head: int, nouns: dict[int, int]) -> tuple[int, int]:
+        """In "laptop backpack" the last noun is the product; in "shorts pants swimwear" the first will do."""
+        keys, after = self.title.keys, head + 1
+        if after < len(keys) and not self.title.separated(after):
+            modifies = after in nouns and not keys[head].endswith("s")
+            if modifies or keys[after] in lexicon.COLLECTIVES:
+                return nouns[head], after
+        return nouns[head], head
 
     def _counts(self, index: int) -> bool:
         """Whether the noun is a unit here, as in "12 cup"."""
@@ -82,9 +92,13 @@ def is_brand(column: str) -> bool:
 
 
 def find_brand(title: Title, brand: str) -> Span | None:
-    if not brand or not is_brand(brand):
+    return find_phrase(title, brand) if brand and is_brand(brand) else None
+
+
+def find_phrase(title: Title, phrase: str) -> Span | None:
+    """Where the title first spells this phrase, however it is spaced, cased or punctuated."""
+    if not (wanted := letters(phrase)):
         return None
-    wanted = letters(brand)
     for start, word in enumerate(title.keys):
         if word[0] != wanted[0]:
             continue
@@ -96,6 +110,11 @@ def find_brand(title: Title, brand: str) -> Span | None:
             if not wanted.startswith(seen):
                 break
     return None
+
+
+@lru_cache(maxsize=4096)
+def _is_attribute(header: str) -> bool:
+    return letters(header.rpartition("/")[2]) in _ATTRIBUTE_COLUMNS
 
 
 def category_leaf(category: str) -> str:

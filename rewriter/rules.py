@@ -52,7 +52,7 @@ def _weigh(clues: Clues, chunks: list[Chunk]) -> dict[Chunk, int]:
         if weights[part] == BRAND:
             continue
         named += part.stop - part.start
-        unknown = part.role == Role.DESCRIPTION and part is content[0]
+        unknown = part is content[0] and _is_unknown(clues, part)
         if not (unknown or (part.role == Role.NAME and named <= _NAME_WORDS)):
             break
         weights[part] = NAME
@@ -62,6 +62,13 @@ def _weigh(clues: Clues, chunks: list[Chunk]) -> dict[Chunk, int]:
         if part.role == Role.COMPLEMENT and not clues.title.separated(part.start):
             weights[part] = FITMENT
     return weights
+
+
+def _is_unknown(clues: Clues, part: Chunk) -> bool:
+    """A number can make a chunk look like an attribute, as in "Trail Runner 3"."""
+    word = clues.title.keys[part.start]
+    numbered = part.role == Role.ATTRIBUTE and clues.title.keys[part.stop - 1].isdigit()
+    return word.isalpha() and (part.role in (Role.DESCRIPTION, Role.NAME) or numbered)
 
 
 def _explain(chunks: list[Chunk], order: list[Chunk]) -> tuple[float, str]:

@@ -13,6 +13,8 @@ BACKBONES = {
     "t5": "google-t5/t5-small",
     "gpt2": "openai-community/gpt2",
 }
+HEADLINE_BACKBONES = {"flan-t5": "google/flan-t5-small", "lstm": "", "pointer-generator": ""}
+KINDS = {"title": BACKBONES, "headline": HEADLINE_BACKBONES}
 SHUFFLES = ("multi", "chunk", "span", "token", "unchanged", "random", "attribute")
 STEPS = ("pretrained", "keywords", "shuffled", "best")
 
@@ -24,7 +26,11 @@ class TrainSettings:
     pretrained: str | None = None
     """A hub name or a transformers folder. None is the backbone's default."""
     seed: int = 0
-    backbone: str = "pointer"
+    kind: str = "title"
+    backbone: str = ""
+    """Empty is the first of the kind's backbones."""
+    pretrain: bool = False
+    """Headlines only: first learn the language of the ads' own text. The settings below are for titles only."""
     shuffle: str = "multi"
     steps: tuple[str, ...] = STEPS
     """Which of the paper's four steps run. Without "pretrained", the weights start at random."""
@@ -38,7 +44,13 @@ class TrainSettings:
             raise RewriterError("The training time must be a number of minutes above zero.")
         if self.seed < 0:
             raise RewriterError("The seed must be zero or more.")
-        _choose("backbone", self.backbone, tuple(BACKBONES))
+        _choose("kind of text", self.kind, tuple(KINDS))
+        object.__setattr__(self, "backbone", self.backbone or next(iter(KINDS[self.kind])))
+        _choose(f"{self.kind} backbone", self.backbone, tuple(KINDS[self.kind]))
+        if self.pretrain and self.backbone != "flan-t5":
+            raise RewriterError("Only the flan-t5 headline model is pre-trained on ad text.")
+        if self.pretrained and not KINDS[self.kind][self.backbone]:
+            raise RewriterError(f"The {self.backbone} model starts from no pretrained model.")
         _choose("shuffle", self.shuffle, SHUFFLES)
         for step in self.steps:
             _choose("training step", step, STEPS)
@@ -51,7 +63,7 @@ class TrainSettings:
 
     @property
     def start(self) -> str:
-        return self.pretrained or BACKBONES[self.backbone]
+        return self.pretrained or KINDS[self.kind][self.backbone]
 
 
 def _choose(what: str, value: str, choices: tuple[str, ...]) -> None:

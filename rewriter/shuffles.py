@@ -4,7 +4,7 @@ from itertools import pairwise
 from random import Random
 
 from rewriter.chunks import Role, chunk
-from rewriter.clues import Clues, letters
+from rewriter.clues import Clues
 from rewriter.product import Product
 
 MIX = {"unchanged": 15, "chunk": 55, "span": 25, "token": 5}
@@ -80,15 +80,14 @@ def _swap(pieces: list[list[int]], random: Random) -> list[list[int]]:
 
 
 def _move_attributes(product: Product, random: Random) -> list[list[int]]:
-    """Section 4.2: only attributes change position, be they values of the product's columns or found by the chunker."""
+    """Section 4.2: only attributes change position: the chunks that a column or a word list can name."""
     clues = Clues.read(product)
     title, parts = clues.title, chunk(clues)
-    values = {letters(value) for value in product.attributes.values()}
     pieces = _between([title.places[part.start] for part in parts[1:]], len(product.title.split()))
     attributes = [
         piece
         for part, piece in zip(parts, pieces, strict=False)
-        if part.role not in (Role.DESCRIPTION, Role.KEYWORD, Role.FILLER) or letters(title.text(*part.span)) in values
+        if part.role not in (Role.DESCRIPTION, Role.KEYWORD, Role.FILLER)
     ]
     for piece in random.sample(attributes, min(len(attributes), random.randint(1, 3))):
         place = pieces.index(piece)

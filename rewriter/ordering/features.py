@@ -61,7 +61,7 @@ def features(reading: Reading, order: Order) -> Features:
             category_early = place(named.head) + len(title.words[named.head]) <= EARLY
         for index in range(kind.start if len(order) > 1 else 0):
             if roles[index] in (Role.DESCRIPTION, Role.AUDIENCE) and place(index) > type_at:
-                displaced += 1 if roles[index] == Role.DESCRIPTION else 2.5
+                displaced += 1 if roles[index] == Role.DESCRIPTION else 4
 
     brand_at = place(reading.brand[0]) if reading.brand else -1
     in_view = 0.0

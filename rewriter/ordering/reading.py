@@ -1,5 +1,6 @@
 """What the model read in a title, joined with what the columns and the word lists say."""
 
+import re
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from rewriter.words import EARLY, Span, Title
 BOUNDARY = 0.4
 """A title may be cut where a phrase is at least this likely to start."""
 
+_MODEL_CODE = re.compile(r"(?!uv)[a-z]+-?\d[\w-]*")
+_HOLD_ATTRIBUTES = (Role.TYPE, Role.COMPLEMENT)
 # These sound like sales talk, but a buyer filters by them.
 _NOT_FILLER = {"original", "genuine", "authentic", "official", "used", "refurbished", "custom", "customized", "oem"}
 
@@ -64,6 +67,8 @@ def read(product: Product, labels: Labels) -> Reading:
     _overrule(clues, labels)
     if brand := _brand(clues, labels):
         opens[brand[0] + 1 : brand[1]] = [0.0] * (brand[1] - brand[0] - 1)
+        if brand[1] < len(title) and _MODEL_CODE.fullmatch(title.keys[brand[1]]):
+            roles[brand[1]] = Role.NAME
     ends = [0, *accumulate(len(word) + len(gap or " ") for word, gap in zip(title.words, title.gaps, strict=True))]
     filler = _filler(clues, labels)
     return Reading(title, roles, sure, opens, ends, brand, filler, _kinds(clues, labels, ends), _attributes(labels))
@@ -80,6 +85,8 @@ def _overrule(clues: Clues, labels: Labels) -> None:
         if gap != " ":
             opens[index] = 1.0
     known = [(span, Role.FILLER) for span in clues.filler]
+    # "Leather" stays part of "Leather Jacket", though a column has it too.
+    known += [(span, Role.ATTRIBUTE) for span in clues.attributes if roles[span[1] - 1] not in _HOLD_ATTRIBUTES]
     # "for Samsung Galaxy" names what the product fits, whatever the brand column says.
     if clues.brand and (clues.brand[0] == 0 or roles[clues.brand[0]] != Role.COMPLEMENT):
         known.append((clues.brand, Role.BRAND))
@@ -148,7 +155,9 @@ def _kinds(clues: Clues, labels: Labels, ends: list[int]) -> list[Kind]:
             stop += 1
         if kinds and kinds[0].start == start:
             kinds.pop()
-        kinds.append(Kind(start, stop, head, max(heads[start:stop]), head == named))
+        # An earlier noun that might be the product makes this one less sure: it may be only an accessory.
+        rival = max(heads[:start], default=0) if head == first else 0
+        kinds.append(Kind(start, stop, head, max(heads[start:stop]) * (1 - rival), head == named))
     # A sure name gives way to a synonym only if it comes late, and never to a bare noun such as "Swimwear".
     depth = sum(ends[index + 1] - ends[index] for index in range(first + 1) if roles[index] != Role.FILLER)
     bare = kinds[-1].stop - kinds[-1].start < min(2, kinds[0].stop - kinds[0].start)

@@ -26,7 +26,7 @@ def search(network: PointerNetwork, memory: Memory, same: Tensor, beams: int) ->
     states = memory.values.new_zeros(titles, beams, memory.values.shape[2])
     for step in range(tokens):
         fed = network.inputs(memory, previous).flatten(0, 1)[:, None]
-        states = network.gru(fed, states.flatten(0, 1)[None])[1].view_as(states)
+        states = network.advance(fed, states.flatten(0, 1)).view_as(states)
         choices = _pool_twins(network.point(memory, states, previous, used)[:, :, 0], same)
         choices = choices.masked_fill(used | memory.padding[:, None], 10 * NEVER)
         # A title that has ended keeps its beams as they are.

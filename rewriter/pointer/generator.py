@@ -29,6 +29,7 @@ _WINDOW = 2048
 class PointerGenerator(Generator):
     def __init__(self, network: PointerNetwork, scorer: Scorer, version: str, device: torch.device) -> None:
         self.network = network.to(device, torch.bfloat16 if has_bf16(device) else torch.float32).eval()
+        self.network.gru.float()
         self.scorer = scorer
         self.version = version
         self.device = str(device)

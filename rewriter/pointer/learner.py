@@ -26,6 +26,7 @@ from rewriter.settings import TrainSettings
 from rewriter.training.learner import Learner
 
 _WEAK_LABEL_WEIGHT = 0.3
+_PRIMER_LEARNED = 24_000
 _SMOOTHING = 0.02
 
 
@@ -45,6 +46,7 @@ class PointerLearner(Learner):
     def __init__(self, settings: TrainSettings) -> None:
         super().__init__()
         self.settings = settings
+        self._primed = 0
         pretrained = "pretrained" in settings.steps
         # On inputs this short, plain attention has the quicker backward pass.
         encoder, tokenizer = open_pretrained(
@@ -62,11 +64,12 @@ class PointerLearner(Learner):
         self.network = PointerNetwork(encoder, tokenizer, streams=len(settings.alphas), width=width)
 
     def examples(self, step: str, products: Iterator[Product], titles: int, random: Random) -> Iterator[EncodedExample]:
-        # The primer is learned in a few minutes. It gets most of a short run, or of one with few titles to learn from.
-        share = max(0.1, min(0.6, 2.5 / self.settings.minutes), min(0.85, 1 - titles / 3000))
         primer = primer_examples(random)
         while True:
+            # The primer gets most of a run until it is learned, and most of any run with few titles to learn from.
+            share = max(0.1, 0.6 * (1 - self._primed / _PRIMER_LEARNED), min(0.85, 1 - titles / 3000))
             if random.random() < share:
+                self._primed += 1
                 example = next(primer)
             else:
                 example = recovery_example(next(products), self.settings.shuffle, random)

@@ -84,6 +84,11 @@ class PointerNetwork(nn.Module):
         table = torch.cat([memory.summary[:, None], memory.values], 1)
         return table.gather(1, (previous + 1)[..., None].expand(-1, -1, table.shape[2]))
 
+    def advance(self, fed: Tensor, state: Tensor | None = None) -> Tensor:
+        """(rows, steps, width): the decoder's states, from nothing or from `state`. Always worked out in fp32."""
+        with torch.autocast(fed.device.type, enabled=False):
+            return self.gru(fed.float(), None if state is None else state[None].float())[0].to(fed.dtype)
+
     def point(self, memory: Memory, states: Tensor, previous: Tensor, used: Tensor) -> Tensor:
         """(titles, states, streams, tokens): log-probabilities of the next token, the one after it, and so on.
 
@@ -111,11 +116,9 @@ class PointerNetwork(nn.Module):
     def follow(self, memory: Memory, orders: Tensor) -> Tensor:
         """`point` at every step of given orders, (titles, tokens), whose padding points at itself."""
         previous = nn.functional.pad(orders[:, :-1], (1, 0), value=-1)
-        fed = self.inputs(memory, previous)
-        with torch.autocast(fed.device.type, enabled=False):
-            states, _ = self.gru(fed.to(self.gru.weight_ih_l0.dtype))
+        states = self.advance(self.inputs(memory, previous))
         steps = torch.arange(orders.shape[1], device=orders.device)
-        return self.point(memory, states.to(fed.dtype), previous, orders.argsort(1)[:, None] < steps[:, None])
+        return self.point(memory, states, previous, orders.argsort(1)[:, None] < steps[:, None])
 
     def save(self, folder: Path) -> None:
         self.encoder.config.save_pretrained(folder)

@@ -39,10 +39,12 @@ def fit(
     checkpoint: Checkpoint,
     team: Team,
     seed: int,
+    most_examples: float = math.inf,
 ) -> Position:
     """Train through the stages until only `reserve` seconds of the budget are left. Each takes a step at least.
 
     The schedule follows the clock, not a count of steps, so any machine ends on time with the rate fully decayed.
+    It follows the count of examples instead when that would reach `most_examples` first.
     """
     model.to(team.device).train()
     optimizer = torch.optim.AdamW(model.parameter_groups(), betas=(0.9, 0.98), weight_decay=0.01, fused=True)
@@ -75,12 +77,14 @@ def fit(
             position.loss += (value - position.loss) / min(position.step, 50)
             position.examples[stage.name] = position.examples.get(stage.name, 0) + len(batch) * team.size
             position.seconds = clock.spent
-            position.done = team.agree(resumed_at + (1 - resumed_at) * (position.seconds - began) / available)
+            by_clock = resumed_at + (1 - resumed_at) * (position.seconds - began) / available
+            by_count = sum(position.examples.values()) / most_examples
+            position.done = team.agree(max(by_clock, by_count))
             if team.leads and position.seconds - saved >= interval and position.done < 1:
                 checkpoint.save(optimizer, position)
                 saved = clock.spent
                 interval = max(interval, 30 * (saved - position.seconds))  # A large model is saved less often.
-            clock.tick(stage.label, value)
+            clock.tick(stage.label, value, fraction=min(max(clock.spent / clock.budget, by_count), 0.99))
     return position
 
 

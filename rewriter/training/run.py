@@ -7,28 +7,20 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import asdict, replace
 from pathlib import Path
-from random import Random
 from typing import TYPE_CHECKING, Any
 
 from rewriter.errors import RewriterError
-from rewriter.evaluation import LEVELS, recovery
 from rewriter.folder import check_replaceable, install, read_card, write_card
-from rewriter.generator import Generator
 from rewriter.product import Product
 from rewriter.settings import TrainSettings
-from rewriter.training.corpus import Corpus, check_enough
+from rewriter.training.course import Course
+from rewriter.training.headlines import HeadlineCourse
 from rewriter.training.progress import Clock, Progress
+from rewriter.training.titles import TitleCourse
 
 if TYPE_CHECKING:
     from rewriter.training.learner import Learner
-    from rewriter.training.loop import Stage
 
-# What the person waiting is told of each step, and its share of the time.
-_STEPS = {
-    "keywords": ("Learning to write titles from keywords", 0.2),
-    "shuffled": ("Learning from all your titles", 0.77),
-    "best": ("Fine-tuning on your best titles", 0.03),
-}
 _READING_SHARE = 0.25
 
 
@@ -46,8 +38,8 @@ def train(
     out = Path(out).resolve()
     clock, cpu = Clock(settings.minutes, on_progress), time.process_time()
     check_replaceable(out)
-    check_enough(corpus())
-    learner = _open_learner(settings, clock)
+    course = (HeadlineCourse if settings.kind == "headline" else TitleCourse)(corpus, settings)
+    learner = _open_learner(course, settings, clock)
 
     from rewriter.training.checkpoint import Checkpoint
     from rewriter.training.loop import fit
@@ -60,20 +52,26 @@ def train(
         raise RewriterError(f"Cannot write to {out.parent}: {error.strerror}.") from error
 
     def go_on_reading() -> bool:
-        clock.tick("Reading your titles")
+        clock.tick(f"Reading your {settings.kind}s")
         return clock.spent < opened + _READING_SHARE * clock.budget
 
     with join_team() as team:
         with tempfile.TemporaryFile(dir=work) as scratch:
             opened = clock.spent
-            titles = Corpus(corpus(), scratch, settings, go_on_reading)
-            stages = _stages(learner, titles, settings)
+            stages = course.read(learner, scratch, go_on_reading)
             checkpoint = Checkpoint(
-                work / "checkpoint.safetensors", f"{replace(settings, minutes=1)} {titles.signature}"
+                work / "checkpoint.safetensors", f"{replace(settings, minutes=1)} {course.signature}"
             )
             reserve = min(0.04 * clock.budget, 15)
             position = fit(
-                learner, stages, clock=clock, reserve=reserve, checkpoint=checkpoint, team=team, seed=settings.seed
+                learner,
+                stages,
+                clock=clock,
+                reserve=reserve,
+                checkpoint=checkpoint,
+                team=team,
+                seed=settings.seed,
+                most_examples=course.most_examples,
             )
         if team.leads:
             clock.tick("Saving the model")
@@ -81,21 +79,20 @@ def train(
             shutil.rmtree(finished, ignore_errors=True)
             finished.mkdir()
             learner.save(finished)
-            accuracy = _accuracy(learner.generator(), titles.held_out, clock)
+            learned = course.facts(learner, clock)
+            pretrained = "pretrained" in settings.steps and bool(settings.start)
             facts = {
-                "kind": "title",
+                "kind": settings.kind,
                 "backbone": settings.backbone,
-                "steps": ["pretrained"] * ("pretrained" in settings.steps) + [stage.name for stage in stages],
-                "titles": len(titles),
-                "read_all_titles": titles.complete,
-                "best_titles": {"count": len(titles.best), "chosen_by": titles.chosen_by},
+                "steps": ["pretrained"] * pretrained + [stage.name for stage in stages],
+                **learned,
                 "examples": position.examples,
                 "minutes": round(clock.spent / 60, 2),
                 "cpu_seconds": round(time.process_time() - cpu),
                 "device": team.device.type,
                 "processes": team.size,
                 "settings": asdict(settings) | {"pretrained": settings.start},
-                "metrics": {"loss": round(position.loss, 4), **accuracy},
+                "metrics": {"loss": round(position.loss, 4), **learned["metrics"]},
             }
             write_card(finished, facts)
             clock.tick("Finished", fraction=1.0)
@@ -105,7 +102,7 @@ def train(
     return read_card(out)
 
 
-def _open_learner(settings: TrainSettings, clock: Clock) -> "Learner":
+def _open_learner(course: Course, settings: TrainSettings, clock: Clock) -> "Learner":
     """Importing torch and downloading can take long, so they run beside the progress reports."""
     downloading = False
 
@@ -113,13 +110,11 @@ def _open_learner(settings: TrainSettings, clock: Clock) -> "Learner":
         nonlocal downloading
         import torch
 
-        from rewriter.language.learner import LanguageLearner
-        from rewriter.pointer.learner import PointerLearner
         from rewriter.pretrained import is_at_hand
 
-        downloading = not is_at_hand(settings.start)
+        downloading = bool(settings.start) and not is_at_hand(settings.start)
         torch.manual_seed(settings.seed)
-        return PointerLearner(settings) if settings.backbone == "pointer" else LanguageLearner(settings)
+        return course.learner()
 
     clock.tick("Getting the language model ready")
     pool = ThreadPoolExecutor(1)
@@ -130,31 +125,3 @@ def _open_learner(settings: TrainSettings, clock: Clock) -> "Learner":
             clock.set(0)  # A slow line must not eat the time to train.
         clock.tick("Downloading the language model" if downloading else "Getting the language model ready")
     return future.result()
-
-
-def _stages(learner: "Learner", titles: Corpus, settings: TrainSettings) -> list["Stage"]:
-    from rewriter.training.loop import Stage
-
-    def stage(name: str) -> Stage:
-        rows = titles.best if name == "best" else titles.everything
-        label, share = _STEPS[name]
-        # The last step is a light touch, unless it is what makes the model category-specific.
-        share = 0.15 if name == "best" and settings.category else share
-        return Stage(
-            name, label, share, lambda random: learner.examples(name, titles.stream(rows, random), len(titles), random)
-        )
-
-    return [stage(name) for name in _STEPS if name in settings.steps and name in learner.steps]
-
-
-def _accuracy(generator: Generator, held_out: list[Product], clock: Clock) -> dict[str, float]:
-    """The paper's three accuracies, on as many held-out titles as the time left allows."""
-    random, sums = Random(0), dict.fromkeys(LEVELS, 0.0)
-    done, slowest = 0, 0.0
-    while (batch := held_out[done : done + 10]) and clock.spent + 2 * slowest < clock.budget:
-        clock.tick("Checking the model on titles that it has not seen")
-        started = clock.spent
-        for name, value in recovery(generator, batch, random).items():
-            sums[name] += value
-        done, slowest = done + len(batch), max(slowest, clock.spent - started)
-    return {"held_out": done} | {name: round(100 * value / done, 2) for name, value in sums.items() if done}

@@ -25,7 +25,7 @@ def feed(tmp_path):
     path = tmp_path / "products.csv"
     lines = [
         "SKU;Title;Brand;Category",
-        "007;Hot Sale Salt &amp; Pepper Mill;;Mills",
+        "007;Hot Sale  Salt & Pepper Mill;;Mills",
         "8;Juno;Alto;Beanies",
         "9;;Alto;",
     ]
@@ -66,7 +66,12 @@ def test_rewrite_keeps_formulas_from_running_and_leaves_other_titles_alone(feed,
         ("rules", "products.csv", None, "names the file being read"),
         ("rules", "nowhere/out.csv", None, "a folder that exists"),
         ("rules", "out.csv", "id,price\n1,2\n", "title"),
-        ("rules", "out.csv", "Headline 1,Description 1,Final URL\nMugs,Fine mugs,https://shop.example\n", "search ads"),
+        (
+            "complete",
+            "out.csv",
+            "Headline 1,Description 1,Final URL\nMugs,Fine mugs,https://shop.example\n",
+            "search ads",
+        ),
     ],
 )
 def test_rewrite_refuses_bad_input_and_leaves_earlier_output(feed, tmp_path, generator, out, content, message):

@@ -55,7 +55,8 @@ def rewritten(line, scorer=None, **columns):
             'Put "Phone Case" earlier',
         ),
         (
-            "t:Camping Stove t:Gas Burner k:Picnic k:Hiking t:Outdoor Cooker k:Survival Gear t:Furnace a:3000W a:Titanium",
+            "t:Camping Stove t:Gas Burner k:Picnic k:Hiking t:Outdoor Cooker k:Survival Gear t:Furnace "
+            "a:3000W a:Titanium",
             "Camping Stove 3000W Titanium Gas Burner Picnic Hiking Outdoor Cooker Survival Gear Furnace",
             "Put attributes in view",
         ),
@@ -83,6 +84,11 @@ def test_the_original_is_kept_unless_an_order_is_clearly_better(line, reason):
 
 def test_the_brand_column_overrules_the_model():
     assert rewritten("f:New Leaf t:Teapot", brand="New Leaf").text == "New Leaf Teapot"
+
+
+def test_an_attribute_column_overrules_the_model():
+    assert rewritten("f:Best Blue t:Teapot").text == "Teapot Best Blue"
+    assert rewritten("f:Best Blue t:Teapot", attributes={"Colour": "best blue"}).text == "Best Blue Teapot"
 
 
 @given(titles, st.randoms(use_true_random=False))

@@ -37,7 +37,7 @@ def copy(pointer_folder, tmp_path):
 
 
 def corpus_of(products, go_on=lambda: True, **settings):
-    return Corpus(products, tempfile.TemporaryFile(), TrainSettings(**settings), go_on)  # noqa: SIM115
+    return Corpus(products, tempfile.TemporaryFile(), TrainSettings(**settings), go_on)
 
 
 def test_the_folder_describes_itself_and_holds_only_json_and_safetensors(pointer_folder):

@@ -10,6 +10,7 @@ from annotations.feeds.options import add_reading_arguments
 from annotations.management.product_files import ProductFileCommand
 from rewriter import load
 from rewriter.evaluation import evaluate
+from rewriter.headlines.evaluation import described, evaluate_headlines
 
 
 class Command(ProductFileCommand):
@@ -20,12 +21,18 @@ class Command(ProductFileCommand):
         parser.add_argument("--generator", required=True, metavar="rules|complete|DIR")
         parser.add_argument("--seed", type=int, default=0, help="for the shuffles, where the file has none")
         parser.add_argument("--json", action="store_true")
+        self.add_kind(parser)
         add_reading_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        kind = options["kind"] = self.kind_of(options["file"], options)
         products = (product.for_generator() for product in self.read(options["file"], options))
         first = next(products)  # A fault in the file should not wait for the model to load.
-        generator = load(options["generator"])
+        generator = load(options["generator"], kind=kind)
+        if kind == "headline":
+            result = evaluate_headlines(generator, chain([first], products))
+            self.stdout.write(json.dumps(result) if options["json"] else described(result))
+            return
         result = evaluate(generator, tqdm(chain([first], products), unit=" titles", disable=None), seed=options["seed"])
         if options["json"]:
             self.stdout.write(json.dumps(result))

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from django.core.management.base import CommandError
 from tqdm import tqdm
 
 from annotations.feeds.options import add_reading_arguments
 from annotations.management.product_files import ProductFileCommand
 from rewriter import Product
-from rewriter.settings import BACKBONES, SHUFFLES, STEPS, TrainSettings
+from rewriter.settings import KINDS, SHUFFLES, STEPS, TrainSettings
 from rewriter.training import Progress, train
 
 DEFAULTS = TrainSettings()
@@ -24,10 +25,11 @@ class Command(ProductFileCommand):
         add("files", type=Path, nargs="+", metavar="FILE")
         add("--out", type=Path, required=True, metavar="DIR", help="the model's folder")
         add("--minutes", type=float, default=DEFAULTS.minutes, help="the time allowed (default: %(default)s)")
-        add("--kind", choices=["title"], default="title", help="the kind of text")
+        self.add_kind(parser)
+        add("--pretrain", action="store_true", help="headlines: first learn the language of the ads' own text")
         add("--seed", type=int, default=DEFAULTS.seed)
         add = parser.add_argument_group("the paper's experiments").add_argument
-        add("--backbone", choices=BACKBONES, default=DEFAULTS.backbone)
+        add("--backbone", choices=[name for names in KINDS.values() for name in names], default="")
         add("--pretrained", metavar="NAME_OR_DIR", help="a transformers model to start from (default: the backbone's)")
         add("--shuffle", choices=SHUFFLES, default=DEFAULTS.shuffle)
         add("--steps", choices=STEPS, nargs="+", default=DEFAULTS.steps, help="the steps to take (default: all)")
@@ -36,8 +38,13 @@ class Command(ProductFileCommand):
         add_reading_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        kinds = {self.kind_of(path, options) for path in options["files"]}
+        if len(kinds) > 1:
+            raise CommandError("Some files read as products and some as search ads: say which they are with --kind.")
         settings = TrainSettings(
             **{name: options[name] for name in ("minutes", "pretrained", "seed", "backbone", "shuffle", "category")},
+            kind=kinds.pop(),
+            pretrain=options["pretrain"],
             steps=tuple(options["steps"]),
             alphas=tuple(options["alphas"]),
         )
