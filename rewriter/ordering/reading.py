@@ -32,6 +32,9 @@ class Labels(NamedTuple):
     heads: list[float]
     """The probability that this noun ends a name for the product."""
 
+    def at(self, places: list[int]) -> "Labels":
+        return self._make([column[place] for place in places] for column in self)
+
 
 class Kind(NamedTuple):
     """A phrase that names the product."""
@@ -62,7 +65,8 @@ class Reading:
 def read(product: Product, labels: Labels) -> Reading:
     clues = Clues.read(product)
     title = clues.title
-    roles, sure, opens, _ = labels = Labels(*([column[place] for place in title.places] for column in labels))
+    labels = labels.at(title.places)
+    roles, sure, opens, _ = labels
     opens.append(1.0)
     _overrule(clues, labels)
     if brand := _brand(clues, labels):

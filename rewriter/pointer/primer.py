@@ -7,7 +7,7 @@ Each use varies it, so that the model learns what a role looks like and not thes
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
 from random import Random
@@ -22,6 +22,7 @@ Phrase = tuple[Role, str]
 _LETTERS = dict(zip("bnutadckf", Role, strict=True))
 _MARK = re.compile(r"(?:^| )([bnutadckf]):")
 _ONSETS = [*"bcdfghjklmnprstvwxyz", "br", "ch", "gr", "kr", "qu", "sh", "st", "tr", "zh"]
+_CASES: dict[Callable[[str], str], int] = {str: 78, str.lower: 10, str.upper: 2, string.capwords: 10}
 _ENDINGS = ["", "", "", "n", "r", "x", "s", "l", "ng", "ck", "tech", "fit", "pro"]
 
 
@@ -100,7 +101,7 @@ def _invented_name(random: Random) -> str:
 
 
 def _example(phrases: list[Phrase], random: Random) -> Example:
-    recase = random.choices([str, str.lower, str.upper, string.capwords], [78, 10, 2, 10])[0]
+    recase = random.choices(list(_CASES), list(_CASES.values()))[0]
     bare = random.random() < 0.2
     tokens: list[str] = []
     labels: list[Label] = []

@@ -58,7 +58,7 @@ class Corpus:
         # Variants of one product would teach its title by heart, so an epoch takes only a few of each family.
         self._chance = _FAMILY_CAP / sizes[family]
         held = _hold_out(family, sizes, settings.seed)
-        self.held_out = [self[row] for row in np.flatnonzero(held)]
+        self.held_out = [self[row] for row in np.flatnonzero(held).tolist()]
         self.everything = np.flatnonzero(~held)
         pool = np.flatnonzero(~held & np.array(wanted, dtype=bool))
         if settings.category and len(pool) < MIN_TITLES:

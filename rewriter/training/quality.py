@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,13 +41,20 @@ def quality_score(product: Product) -> float:
 
 def signals(attributes: Mapping[str, str]) -> list[float]:
     """The paper's four signals from a product's columns, higher for better, and NaN where there is none."""
-    columns = {letters(name): value for name, value in attributes.items()}
-    values = []
-    for headers, sign in SIGNALS.values():
-        value = _number(next((columns[header] for header in headers if header in columns), ""))
-        # A cost of nothing means that nobody clicked or bought.
-        values.append(math.nan if sign < 0 and value == 0 else sign * value)
+    values = [math.nan] * len(SIGNALS)
+    for header, cell in attributes.items():
+        if signal := _signal(header):
+            index, sign = signal
+            # A cost of nothing means that nobody clicked or bought.
+            if (value := _number(cell)) or sign > 0:
+                values[index] = sign * value
     return values
+
+
+@lru_cache(maxsize=4096)
+def _signal(header: str) -> tuple[int, int] | None:
+    found = ((index, sign) for index, (headers, sign) in enumerate(SIGNALS.values()) if letters(header) in headers)
+    return next(found, None)
 
 
 def _number(cell: str) -> float:
