@@ -48,7 +48,8 @@ class Lstm(Network):
     def __init__(self, words: Sequence[str], *, copies: bool, width: int = 256) -> None:
         super().__init__()
         self._shape = {"words": list(words), "copies": copies, "width": width}
-        self._numbers = {word: number for number, word in enumerate(words, _END + 1)}
+        self.words = dict(enumerate(words, _END + 1))
+        self._numbers = {word: number for number, word in self.words.items()}
         self._size = len(words) + _END + 1
         self.embedding = nn.Embedding(self._size, width // 2)
         self.encoder = nn.LSTM(width // 2, width // 2, batch_first=True, bidirectional=True)

@@ -10,7 +10,7 @@ from rewriter.headlines.claims import Evidence, repeats
 from rewriter.headlines.network import Network, Source
 from rewriter.headlines.text import HEADLINE_LIMIT, is_word, width
 
-_MARGIN = 5.0
+_MARGIN = 3.5
 """A beginning that is this much less likely than the best, in nats, is given up."""
 _MOST_STEPS = 24
 

@@ -41,10 +41,14 @@ class T5(Network):
 
     def __init__(self, name: str, *, weights: bool = True) -> None:
         super().__init__()
-        self.model, self.tokenizer = open_pretrained(transformers.AutoModelForSeq2SeqLM, name, weights=weights)
+        kind = transformers.AutoModelForSeq2SeqLM
+        self.model, self.tokenizer = open_pretrained(kind, name, weights=weights, attn_implementation="eager")
         config = self.model.config
         if config.model_type != "t5":
             raise RewriterError(f"Headlines need a T5 model, such as google/flan-t5-base, and {name} is not one.")
+        if config.dense_act_fn == "gelu_new":  # the same function, in one kernel where transformers uses eight
+            for block in (*self.model.encoder.block, *self.model.decoder.block):
+                block.layer[-1].DenseReluDense.act = nn.GELU("tanh")
         self.heads = _Heads(config)
         self.start, self.end = config.decoder_start_token_id, config.eos_token_id
         self.scale = config.d_model**-0.5 if config.scale_decoder_outputs else 1.0

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
 from rewriter.headlines.network import Decoder, Source
 
@@ -25,9 +24,12 @@ class T5Decoder(Decoder):
         self._stack, self._heads, self._scale = model.decoder, model.config.num_heads, network.scale
         encoded, mask = network.encode(sources)
         self.salience = network.heads.marker(encoded).squeeze(2).float().sigmoid()
-        self._mask = mask[:, None, None, :]
+        self._mask = encoded.new_zeros(mask.shape).masked_fill(~mask, -torch.inf)[:, None, None, :]
         crossing = [block.layer[1].EncDecAttention for block in self._stack.block]
-        self._source = [(self._split(layer.k(encoded)), self._split(layer.v(encoded))) for layer in crossing]
+        self._source = [
+            (self._split(layer.k(encoded)).contiguous(), self._split(layer.v(encoded)).contiguous())
+            for layer in crossing
+        ]
         self._past: list[tuple[Tensor, Tensor]] = []
         # The softmax runs over an ad's options and the pieces that headlines usually hold: nearly all the probability.
         usual = network.heads.usage.topk(min(USUAL_PIECES, len(network.heads.usage))).indices
@@ -55,12 +57,12 @@ class T5Decoder(Decoder):
                 keys = torch.cat([self._past[number][0][parents], keys], 2)
                 values = torch.cat([self._past[number][1][parents], values], 2)
             past.append((keys, values))
-            heard = scaled_dot_product_attention(self._split(layer.q(normed)), keys, values, bias, scale=1.0)
+            heard = _attend(self._split(layer.q(normed)), keys, values, bias)
             hidden = hidden + layer.o(heard.flatten(1))
 
             layer = crossing.EncDecAttention
             queries = self._split(by_ad(layer.q(crossing.layer_norm(hidden))))  # (ads, heads, beams, head width)
-            heard = scaled_dot_product_attention(queries, *self._source[number], self._mask, scale=1.0)
+            heard = _attend(queries, *self._source[number], self._mask)
             hidden = forward(hidden + layer.o(heard[ads, :, seats].flatten(1)))
         self._past = past
 
@@ -72,3 +74,8 @@ class T5Decoder(Decoder):
     def _split(self, states: Tensor) -> Tensor:
         """(batch, time, heads x width) as (batch, heads, time, width)."""
         return states.unflatten(2, (self._heads, -1)).transpose(1, 2)
+
+
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:
+    """On texts this short, plain products are twice as fast as the fused kernel."""
+    return (queries @ keys.mT + bias).softmax(3) @ values

@@ -36,7 +36,7 @@ class ModelWriter(HeadlineGenerator):
     def __init__(self, network: Network, version: str, device: torch.device) -> None:
         self.network = network.to(device, torch.bfloat16 if has_bf16(device) else torch.float32).eval()
         self.version, self.device, self.seen = version, str(device), frozenset(network.seen)
-        self._batcher = Batcher(512 if device.type == "cuda" else 48)
+        self.batcher = Batcher(512 if device.type == "cuda" else 48)
 
     @classmethod
     def load(cls, folder: Path, card: Mapping[str, Any], device: str | None) -> "ModelWriter":
@@ -55,7 +55,7 @@ class ModelWriter(HeadlineGenerator):
 
     def _drafts(self, ads: list[tuple[Ad, Evidence]]) -> Iterable[Iterable[Draft]]:
         asked = [(ad, evidence, self.network.source(ad)) for ad, evidence in ads if ad.is_readable]
-        written = iter(self._batcher.map(self._write, asked, lambda item: len(item[2].pieces)))
+        written = iter(self.batcher.map(self._write, asked, lambda item: len(item[2].pieces)))
         return (chain(next(written) if ad.is_readable else (), extracts(ad)) for ad, _ in ads)
 
     @torch.inference_mode()
