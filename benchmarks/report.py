@@ -8,10 +8,11 @@ Everything is then timed over HTTP against `manage.py up`, whose single web proc
 - vote_ms: one rater voting in a third study, every 50 ms: alone, during that export, and as the large report loads.
 """
 
+import json
 import statistics
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import psutil
 import requests
+from django.db.models import Model
 
 from benchmarks.coverage import PAPER, simulate
 from benchmarks.harness import Server, django_in_process, percentile, up
@@ -29,12 +31,23 @@ if TYPE_CHECKING:
 
 SIZES = {"3,000 votes": 1000, "1,000,000 votes": 333_334}
 PAGES = ("report/", "report/breakdown/", "report/pairs/", "report/raters/")
+CHOICES = {1: "left", 0: "same", -1: "right"}
 ORIGINAL = "Hot Sale New Stainless Steel, Insulated Leakproof Outdoor Travel Water Bottle 750 ml, Model {}"
 REWRITTEN = "Water Bottle 750 ml Stainless Steel, Insulated Leakproof Outdoor Travel Model {} Hot Sale New"
 
 
-def make_study(pairs: int, raters: list["User"], *, voted: bool) -> "Study":
+def fill(model: type[Model], columns: list[str], rows: Iterable[tuple], **same: Any) -> None:
+    """Insert rows that differ only in `columns`. The others hold `same`, or else the model's defaults."""
     from annotations.bulk import insert_rows, refresh_statistics
+
+    fields = [field for field in model._meta.concrete_fields if not (field.primary_key or field.generated)]
+    defaults = {field.attname: field.get_default() for field in fields if field.attname not in columns} | same
+    shared = tuple(json.dumps(value) if isinstance(value, list | dict) else value for value in defaults.values())
+    insert_rows(model, [*defaults, *columns], (shared + row for row in rows))
+    refresh_statistics(model)
+
+
+def make_study(pairs: int, raters: list["User"], *, voted: bool) -> "Study":
     from annotations.catalogue.models import Batch, Catalogue
     from annotations.generation.models import Generator, Run
     from annotations.studies.models import Pair, Study
@@ -44,39 +57,28 @@ def make_study(pairs: int, raters: list["User"], *, voted: bool) -> "Study":
     study = Study.objects.create(name="Study", batch=batch, candidate=run, seed=1, state="open", pair_count=pairs)
     baseline = study.baselines.create(name="Original", pair_count=pairs)
     seats = [study.seats.create(rater=rater).pk for rater in raters]
-    same = {
-        "study_id": study.pk, "baseline_id": baseline.pk, "kind": "real", "description": "word " * 60,
-        "attributes": '{"colour": "blue"}', "explanation": "", "taken": 3 * voted,
-    }  # fmt: skip
-    columns = [*same, "rank", "cluster", "sku", "brand", "category", "confidence", "baseline_title", "candidate_title"]
+    columns = ["rank", "cluster", "sku", "brand", "category", "baseline_title", "candidate_title"]
     rows = (
-        (*same.values(), rank, n, f"P{n}", f"Brand {n % 500}", f"Home > Shelf {n % 40}", rank / pairs, *titles)
+        (rank, n, f"P{n}", f"Brand {n % 500}", f"Home > Shelf {n % 40}", ORIGINAL.format(n), REWRITTEN.format(n))
         for n, rank in enumerate(np.random.default_rng(0).permutation(pairs).tolist())
-        for titles in [(ORIGINAL.format(n), REWRITTEN.format(n))]
     )
-    insert_rows(Pair, columns, rows)
-    refresh_statistics(Pair)
+    details = {"description": "word " * 60, "attributes": {"colour": "blue"}, "confidence": 0.7312}
+    fill(Pair, columns, rows, study_id=study.pk, baseline_id=baseline.pk, kind="real", taken=3 * voted, **details)
     if voted:
         _add_votes(list(study.pairs.order_by("rank").values_list("pk", flat=True)), seats)
     return study
 
 
 def _add_votes(pairs: list[int], seats: list[int]) -> None:
-    from annotations.bulk import insert_rows, refresh_statistics
     from annotations.studies.models import Assignment
 
     votes = simulate(np.random.default_rng(0), PAPER, len(pairs))
-    same = {
-        "purpose": "real", "state": "voted", "revision": 1, "picture": "0" * 64, "candidate_left": True, "tags": "[]",
-        "comment": "", "suggestion": "", "flag_reviewed": False, "voted_at": "2026-01-01 12:00:00.123456",
-    }  # fmt: skip
     rows = (
-        (*same.values(), uuid.uuid4().hex, pairs[pair], seats[(pair + turn) % len(seats)], score, choice, 3000 + turn)
+        (uuid.uuid4().hex, pairs[pair], seats[(pair + turn) % len(seats)], score, CHOICES[score], 1000 + pair % 5000)
         for pair, turn, score in zip(votes.pair.tolist(), votes.rater.tolist(), votes.score.tolist(), strict=True)
-        for choice in [("same", "left", "right")[score]]
     )
-    insert_rows(Assignment, [*same, "token", "pair_id", "seat_id", "score", "choice", "milliseconds"], rows)
-    refresh_statistics(Assignment)
+    same = {"purpose": "real", "state": "voted", "candidate_left": True, "voted_at": "2026-01-01 12:00:00"}
+    fill(Assignment, ["token", "pair_id", "seat_id", "score", "choice", "milliseconds"], rows, **same)
 
 
 def session_of(user: "User") -> requests.Session:
