@@ -60,6 +60,22 @@ services:
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 10s
 
+  proxy:
+    image: caddy:2
+    profiles: [https]
+    restart: unless-stopped
+    ports: ["80:80", "443:443"]
+    cap_drop: [ALL]
+    cap_add: [NET_BIND_SERVICE]
+    configs:
+      - source: caddyfile
+        target: /etc/caddy/Caddyfile
+    volumes:
+      - certificates:/data
+    depends_on:
+      web:
+        condition: service_healthy
+
   sweeper:
     <<: *app
     command: titlelab sweep
@@ -94,6 +110,14 @@ services:
               count: 1
               capabilities: [gpu]
 
+configs:
+  caddyfile:
+    content: |
+      ${TITLELAB_BASE_URL} {
+        reverse_proxy web:8000
+      }
+
 volumes:
+  certificates:
   data:
   postgres:

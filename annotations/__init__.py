@@ -13,6 +13,7 @@ STEPS = (
     "publishing",
     "experiments",
     "learning",
+    "operations",
     "welcome",
 )
 

@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -14,8 +13,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
 
+from benchmarks.services import free_port, postgres_server, scratch_database
 from evalsite.bootstrap import CHECKOUT
 
 MANAGE = [sys.executable, str(CHECKOUT / "manage.py")]
@@ -27,51 +27,6 @@ def find_chromium() -> str | None:
     return os.environ.get("TITLELAB_CHROMIUM") or next(filter(None, found), None)
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-@contextmanager
-def scratch_database(server: str) -> Iterator[str]:
-    """The URL of a new, empty database on a PostgreSQL server."""
-    import psycopg
-
-    name = f"titlelab_scratch_{uuid.uuid4().hex[:8]}"
-    with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    try:
-        yield urlsplit(server)._replace(path=name).geturl()
-    finally:
-        with psycopg.connect(server, autocommit=True) as connection:
-            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
-
-
-@contextmanager
-def postgres_server() -> Iterator[str]:
-    """DATABASE_URL's server, or else a temporary one with default settings, or "" where none is installed."""
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
-    if (given := os.environ.get("DATABASE_URL", "")) or not initdb:
-        yield given if given.startswith("postgres") else ""
-        return
-    user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
-    with tempfile.TemporaryDirectory() as folder:
-        if user:
-            shutil.chown(folder, user)
-
-        def call(program: str, *arguments: str) -> None:
-            command = [str(Path(initdb).resolve().with_name(program)), "-D", "data", *arguments]
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
-        port = free_port()
-        call("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-        call("pg_ctl", "-w", "-l", "log", "-o", f"-p {port} -k {folder} -h 127.0.0.1", "start")
-        try:
-            yield f"postgres://postgres@127.0.0.1:{port}/postgres"
-        finally:
-            call("pg_ctl", "-m", "immediate", "stop")
-
-
 @contextmanager
 def installation(*, postgres: bool = True) -> Iterator[dict[str, str]]:
     """The environment of an empty installation, which never downloads images."""
@@ -81,7 +36,7 @@ def installation(*, postgres: bool = True) -> Iterator[dict[str, str]]:
             "DJANGO_SETTINGS_MODULE": "evalsite.settings",
             "DATABASE_URL": server and stack.enter_context(scratch_database(server)),
             "TITLELAB_DATA": stack.enter_context(tempfile.TemporaryDirectory(prefix="titlelab-")),
-            "TITLELAB_SECRET_KEY": uuid.uuid4().hex,
+            "TITLELAB_SECRET_KEY": uuid.uuid4().hex * 2,
             "TITLELAB_BASE_URL": "",
             "TITLELAB_FETCH_IMAGES": "false",
         }
@@ -114,10 +69,12 @@ class Server:
 
 
 @contextmanager
-def serving(command: Sequence[str], environment: Mapping[str, str], port: int, path: str) -> Iterator[Server]:
+def serving(
+    command: Sequence[str], environment: Mapping[str, str], port: int, path: str, **options: Any
+) -> Iterator[Server]:
     """Run a server until `path` answers, and afterwards stop it as Ctrl-C would."""
     with tempfile.NamedTemporaryFile() as log:
-        process = subprocess.Popen(command, env=environment, cwd=CHECKOUT, stdout=log, stderr=log)
+        process = subprocess.Popen(command, env=environment, stdout=log, stderr=log, **{"cwd": CHECKOUT, **options})
         server = Server(f"http://127.0.0.1:{port}", process, Path(log.name))
         try:
             _await(server, path)

@@ -21,6 +21,7 @@ from typing import Any
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
 from annotations.errors import Refusal
+from annotations.welcome.sample_file import sample_zip
 from benchmarks.harness import CHROMIUM_FLAGS, Server, find_chromium, installation, up
 
 RATERS = ("first@example.com", "second@example.com", "third@example.com")
@@ -44,11 +45,21 @@ def run(data: Path | None) -> dict[str, Any]:
         results = {}
         for file, images in [(data / "catalogue/products.csv", photos), (data / "titles/seller.csv", None)]:
             with installation(postgres=False) as environment, up(environment) as server:
-                results[file.name] = walk(browser, server, file=file, images=images, minutes=2)
+                results[file.name] = walk(browser, link_of(server), file=file, images=images, minutes=2)
         return results
 
 
-def walk(browser: Browser, server: Server, *, file: Path, images: Path | None, minutes: float) -> dict[str, Any]:
+def link_of(server: Server) -> str:
+    return re.findall(r"http\S+/sign-in/\S+", server.log.read_text())[0]
+
+
+def walk_sample(browser: Browser, admin_link: str, folder: Path) -> dict[str, Any]:
+    """On 16 invented products, in one ZIP with their pictures, with three seconds of training."""
+    (file := folder / "products.zip").write_bytes(sample_zip(16))
+    return walk(browser, admin_link, file=file, images=None, minutes=0.05)
+
+
+def walk(browser: Browser, admin_link: str, *, file: Path, images: Path | None, minutes: float) -> dict[str, Any]:
     seconds: dict[str, float] = {}
 
     def timed(name: str, step: Callable[[], Any]) -> Any:
@@ -57,7 +68,7 @@ def walk(browser: Browser, server: Server, *, file: Path, images: Path | None, m
         seconds[name] = round(time.monotonic() - began, 1)
         return result
 
-    page = _sign_in(browser, server, re.findall(r"http\S+/sign-in/\S+", server.log.read_text())[0])
+    page = _sign_in(browser, admin_link)
     batch_url = timed("upload", lambda: _upload(page, file, images))
     by_rules = timed("rules", lambda: _generate(page, "Rules: reorder phrases by weight"))
     page.goto(batch_url)
@@ -65,9 +76,7 @@ def walk(browser: Browser, server: Server, *, file: Path, images: Path | None, m
     page.goto(batch_url)
     by_model = timed("model", lambda: _generate(page, "Our model"))
     links = timed("study", lambda: _open_study(page))
-    timed(
-        "vote", lambda: [_vote(_sign_in(browser, server, link), name) for name, link in zip(RATERS, links, strict=True)]
-    )
+    timed("vote", lambda: [_vote(_sign_in(browser, link), name) for name, link in zip(RATERS, links, strict=True)])
 
     pairs = {
         "Original": [(row["title"], row["generated"]) for row in by_model],
@@ -97,8 +106,8 @@ def _expected_counts(pairs: list[tuple[str, str]]) -> dict[str, int]:
     return {label: counts[label] for label in LABELS}
 
 
-def _sign_in(browser: Browser, server: Server, link: str) -> Page:
-    page = browser.new_context(base_url=server.url).new_page()
+def _sign_in(browser: Browser, link: str) -> Page:
+    page = browser.new_context(ignore_https_errors=True).new_page()
     page.set_default_timeout(120_000)
     page.goto(link)
     page.get_by_role("button", name="Sign in").click()

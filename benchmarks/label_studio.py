@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 import psycopg
 import requests
 
-from benchmarks.harness import free_port, scratch_database, serving
+from benchmarks.harness import serving
 from benchmarks.raters import Call, connect, title_pairs
+from benchmarks.services import free_port, scratch_database
 
 LAYOUT = """<View><Text name="brand" value="$brand"/><Text name="category" value="$category"/>
 <Text name="a" value="$a"/><Text name="b" value="$b"/>

@@ -96,9 +96,13 @@ def connect(url: str, headers: dict[str, str]) -> Call:
 
     def call(path: str, body: Any) -> Any:
         method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
-        link.request(method, path, data, headers | {"Content-Type": "application/json"})
-        response = link.getresponse()
-        answer = response.read()
+        try:
+            link.request(method, path, data, headers | {"Content-Type": "application/json"})
+            response = link.getresponse()
+            answer = response.read()
+        except (OSError, http.client.HTTPException):
+            link.close()  # the next call connects again
+            raise
         if response.status >= 300:
             raise RuntimeError(f"{path} answered {response.status}: {answer[:200]!r}")
         return json.loads(answer)

@@ -14,7 +14,7 @@ VENV = CHECKOUT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CONSTRAINTS = CHECKOUT / "constraints.txt"
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
-EXTRAS = {"test": ["test"], "bench": ["test", "bench"], "setup": ["test", "lint"]}
+EXTRAS = {"test": ["test"], "bench": ["test", "bench", "s3"], "setup": ["test", "lint"]}
 
 
 def enter_environment(argv: list[str]) -> None:
@@ -24,7 +24,7 @@ def enter_environment(argv: list[str]) -> None:
         return
     command = argv[1] if len(argv) > 1 else ""
     try:
-        _install(["base", *EXTRAS.get(command, [])])
+        _install(["base", *EXTRAS.get(command, []), *(["s3"] if os.environ.get("TITLELAB_S3_BUCKET") else [])])
     except KeyboardInterrupt:
         sys.exit("Set-up was interrupted. Run the command again to carry on.")
     if command == "setup":

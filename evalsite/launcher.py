@@ -71,6 +71,7 @@ def _run(listener: socket.socket) -> None:
         threads=WEB_THREADS,
         connection_limit=1000,
         asyncore_use_poll=True,
+        clear_untrusted_proxy_headers=False,  # a tunnel sends X-Forwarded-Proto; Django reads no other
         max_request_body_size=MAX_UPLOAD,
     )
     with Children() as children:

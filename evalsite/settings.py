@@ -6,30 +6,59 @@ from urllib.parse import urlsplit
 import environ
 
 from evalsite.datafolder import IN_CHECKOUT, PACKAGE, data_folder, remembered
-
-env = environ.Env()
+from evalsite.variables import HOST, choice, names, switch, time_zone, variable
 
 DATA_DIR = data_folder()
 MEDIA_ROOT = DATA_DIR / "files"
-MODELS_DIR = DATA_DIR / "models"
-PRETRAINED_MODEL = env.str("TITLELAB_PRETRAINED_MODEL", "") or None
-FETCH_IMAGES = env.bool("TITLELAB_FETCH_IMAGES", True)
-FETCH_ALLOWED_HOSTS = env.list("TITLELAB_FETCH_ALLOWED_HOSTS", default=[])
+PRETRAINED_MODEL = variable("TITLELAB_PRETRAINED_MODEL") or None
+PRETRAINED_HEADLINE_MODEL = variable("TITLELAB_PRETRAINED_HEADLINE_MODEL") or None
+FETCH_IMAGES = switch("TITLELAB_FETCH_IMAGES")
+FETCH_ALLOWED_HOSTS = names("TITLELAB_FETCH_ALLOWED_HOSTS")
 
 # There is no fallback key. The file commands need none, and Django refuses to sign anything with an empty one.
-SECRET_KEY = env.str("TITLELAB_SECRET_KEY", "") or remembered("secret_key")
+SECRET_KEY = variable("TITLELAB_SECRET_KEY", pattern=".{50,}", expected="50 characters or more") or remembered(
+    "secret_key"
+)
 DEBUG = False
 
-BASE_URL = (env.str("TITLELAB_BASE_URL", "") or remembered("address") or "http://127.0.0.1:8000").rstrip("/")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(BASE_URL).hostname or ""]
-ALLOWED_HOSTS += env.list("TITLELAB_ALLOWED_HOSTS", default=[])
+BASE_URL = variable(
+    "TITLELAB_BASE_URL",
+    default=remembered("address") or "http://127.0.0.1:8000",
+    pattern=rf"https?://{HOST}/?",
+    expected="an address without a path, such as https://titles.example.com",
+).lower().rstrip("/")  # fmt: skip
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(BASE_URL).hostname or "", *names("TITLELAB_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
-if BASE_URL.startswith("https://"):
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+if BASE_URL.startswith("https://"):  # a proxy or a tunnel ends TLS, and says so in a header
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = urlsplit(BASE_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
-database = env.db_url_config(url) if (url := env.str("DATABASE_URL", "")) else {
+if bucket := variable("TITLELAB_S3_BUCKET"):  # boto3 reads the AWS_* variables for the rest
+    STORAGES = {
+        "default": {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            "OPTIONS": {"bucket_name": bucket, "max_memory_size": 2**24},
+        },
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
+
+mail_url = variable(
+    "TITLELAB_EMAIL_URL", pattern=r"smtp(\+tls|\+ssl)?://.+", expected="like smtp+tls://USER:PASSWORD@HOST:587"
+)
+SENDS_EMAIL = bool(mail_url)
+if SENDS_EMAIL:
+    vars().update(environ.Env.email_url_config(mail_url))
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = variable("TITLELAB_EMAIL_FROM", default=f"titlelab@{urlsplit(BASE_URL).hostname}")
+
+database_url = variable(
+    "DATABASE_URL", pattern="(postgres(ql)?|sqlite)://.+", expected="like postgres://USER:PASSWORD@HOST/NAME"
+)
+database = environ.Env.db_url_config(database_url) if database_url else {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": str(DATA_DIR / "titlelab.sqlite3"),
 }  # fmt: skip
@@ -38,13 +67,20 @@ if "sqlite" in database["ENGINE"]:
     database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
     database["CONN_MAX_AGE"] = None
 else:
-    database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10}
+    database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10, "timeout": 10}
+    database["CONN_HEALTH_CHECKS"] = True  # after a restart of PostgreSQL, the pool's connections are dead
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 BROKER_FILE = DATA_DIR / "broker.sqlite3"
-CELERY_BROKER_URL = env.str("TITLELAB_BROKER_URL", "") or f"sqla+sqlite:///{BROKER_FILE}"
+CELERY_BROKER_URL = variable(
+    "TITLELAB_BROKER_URL",
+    default=f"sqla+sqlite:///{BROKER_FILE}",
+    pattern="rediss?://.+",
+    expected="like redis://HOST:6379/0",
+)
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if CELERY_BROKER_URL.startswith("sqla") else {"socket_connect_timeout": 2}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends a lost wake-up again
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
@@ -100,7 +136,7 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-TIME_ZONE = env.str("TITLELAB_TIME_ZONE", "UTC")
+TIME_ZONE = time_zone("TITLELAB_TIME_ZONE")
 USE_I18N = False
 
 AUTH_USER_MODEL = "annotations.User"
@@ -162,8 +198,16 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "line"}},
-    "root": {"handlers": ["stderr"], "level": env.str("TITLELAB_LOG_LEVEL", "WARNING")},
+    "formatters": {
+        "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
+        "json": {"()": "evalsite.logs.JsonFormatter"},
+    },
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": choice("TITLELAB_LOG_FORMAT", "text", "json")}
+    },
+    "root": {
+        "handlers": ["stderr"],
+        "level": choice("TITLELAB_LOG_LEVEL", "warning", "error", "info", "debug").upper(),
+    },
     "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -39,7 +39,7 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def own_files(settings, tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
-    settings.DATA_DIR, settings.MEDIA_ROOT, settings.MODELS_DIR = folder, folder / "files", folder / "models"
+    settings.DATA_DIR, settings.MEDIA_ROOT = folder, folder / "files"
 
 
 @pytest.fixture

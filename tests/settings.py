@@ -9,7 +9,7 @@ scratch = tempfile.mkdtemp(prefix="titlelab-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 os.environ.update(
     TITLELAB_DATA=scratch,
-    TITLELAB_SECRET_KEY="only-for-tests",
+    TITLELAB_SECRET_KEY="only-for-tests" * 4,
     TITLELAB_BASE_URL="http://127.0.0.1:8000",
     TITLELAB_FETCH_IMAGES="false",
     DJANGO_ALLOW_ASYNC_UNSAFE="true",  # Playwright runs an event loop in the test's thread

@@ -7,10 +7,10 @@ from django.core.files.base import ContentFile
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
-from django.urls import get_resolver
 
 from annotations.studies.controls import mark_pair
 from annotations.studies.lifecycle import open_study
+from benchmarks.routes import routes, urls_around
 from tests.cast import cast, hand_of, make_study, rows
 from tests.feeds.samples import image_of, zip_of
 
@@ -19,14 +19,6 @@ PUBLIC = re.compile(r"/(sign-in/.*|sign-out/|healthz|feeds/.*)")
 FOR_RATERS = re.compile(r"/(|account/.*|rate/.*|api/|api/(me|tokens|rating|schema)/.*)")
 FOR_ADMINS_ALONE = re.compile(r"(/api)?/people/.*")
 HOSTILE = "<script>alert(1)</script>\"'><img src=x onerror=alert(1)>{{7*7}}"
-
-
-def routes(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(pattern.pattern).strip("^$")
-        yield from (
-            routes(pattern.url_patterns, route) if hasattr(pattern, "url_patterns") else [(route, pattern.callback)]
-        )
 
 
 @pytest.fixture
@@ -45,23 +37,7 @@ def world(admin, rater):
     cast(study, rater, flagged, "flag", comment=HOSTILE)
     for card in cards:
         cast(study, rater, card, "good", comment=HOSTILE, suggestion=HOSTILE, tags=[HOSTILE[:40]])
-    owners = {
-        "batches": study.batch, "catalogues": study.batch.catalogue, "generators": study.candidate.generator,
-        "jobs": study.job, "pairs": flagged.pair, "people": rater, "runs": study.candidate, "seats": flagged.seat,
-        "rate": study, "rating": study, "studies": study,
-    }  # fmt: skip
-    values = {"uuid:token": flagged.token, "digest": flagged.picture, "size": "card", "name": "votes.csv"}
-
-    def url_of(route):
-        owner = owners.get(route.removeprefix("/api").split("/")[1])
-        known = values | {"pk": owner.pk if owner else 1}
-
-        def fill(match):
-            return str(known.get(match[1]) or known.get(match[1].rpartition(":")[2], 1))
-
-        return re.sub(r"(?:\(\?P)?<([\w:]+)>(?:[^)<]*\))?", fill, route)
-
-    return [url_of(route) for route, _ in routes()]
+    return urls_around(flagged)
 
 
 def is_refused(response):

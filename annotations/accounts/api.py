@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -9,6 +11,7 @@ from rest_framework.routers import SimpleRouter
 
 from annotations.accounts.access import ADMINS, EVERYONE, signed_in
 from annotations.accounts.links import issue_link, links_are_local
+from annotations.accounts.mail import email_invitations
 from annotations.accounts.models import ApiToken, Role, User
 from annotations.accounts.people import add_person, change_person
 from annotations.accounts.tokens import create_token
@@ -34,11 +37,17 @@ class PersonSerializer(serializers.ModelSerializer):
 class LinkSerializer(serializers.Serializer):
     person = PersonSerializer()
     link = serializers.URLField(allow_null=True, help_text="Signs the person in once, and replaces earlier links.")
+    emailed = serializers.BooleanField()
     only_this_machine = serializers.SerializerMethodField()
 
     def get_only_this_machine(self, link: dict) -> bool:
         """True until TITLELAB_BASE_URL names a shared address."""
         return links_are_local()
+
+
+def describe_links(links: Sequence[tuple[User, str | None]]) -> list[dict]:
+    emailed = email_invitations(links)
+    return [LinkSerializer({"person": user, "link": link, "emailed": user in emailed}).data for user, link in links]
 
 
 class TokenSerializer(serializers.ModelSerializer):
@@ -64,7 +73,7 @@ class People(mixins.CreateModelMixin, mixins.UpdateModelMixin, viewsets.ReadOnly
     def link(self, request: Request, pk: str) -> Response:
         """Issue a one-time sign-in link."""
         user = self.get_object()
-        return Response(LinkSerializer({"person": user, "link": issue_link(user=user)}).data)
+        return Response(describe_links([(user, issue_link(user=user))])[0])
 
 
 class Tokens(mixins.CreateModelMixin, mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):

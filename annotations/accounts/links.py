@@ -21,6 +21,10 @@ def issue_link(*, user: User) -> str:
         raise Refusal(f"{user} is deactivated. Activate the account first.")
     User.objects.filter(pk=user.pk).update(link_serial=F("link_serial") + 1)
     user.refresh_from_db()
+    return current_link(user)
+
+
+def current_link(user: User) -> str:
     return settings.BASE_URL + reverse("accounts:link", args=[_signer().sign(f"{user.pk}-{user.link_serial}")])
 
 

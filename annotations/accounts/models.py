@@ -26,6 +26,7 @@ class User(AbstractBaseUser):
     role = models.CharField(max_length=16, choices=Role, default=Role.RATER)
     is_active = models.BooleanField(default=True)
     link_serial = models.PositiveIntegerField(default=0, help_text="Only the newest sign-in link works.")
+    reset_sent_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     USERNAME_FIELD = "username"

@@ -1,9 +1,8 @@
 from collections.abc import Sequence
 
-from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
-from django.contrib.auth.forms import AuthenticationForm, SetPasswordForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -11,34 +10,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from annotations.accounts.access import ADMINS, EVERYONE, PUBLIC, allow, signed_in
+from annotations.accounts.forms import PasswordForm, PersonForm, ResetForm, TokenForm
 from annotations.accounts.links import issue_link, link_owner, links_are_local, spend_link
+from annotations.accounts.mail import email_invitations, email_reset_link
 from annotations.accounts.models import AuditEntry, Role, User
-from annotations.accounts.people import MAX_NAME, add_person, change_person
+from annotations.accounts.people import add_person, change_person
 from annotations.accounts.tokens import create_token
 from annotations.errors import Refusal
-
-
-class SignInForm(AuthenticationForm):
-    username = forms.CharField(label="Name or email", max_length=MAX_NAME)
-    error_messages = {
-        **AuthenticationForm.error_messages,
-        "invalid_login": "That name and password do not match an account.",
-    }
-
-
-class PasswordForm(SetPasswordForm):
-    new_password1, new_password2 = SetPasswordForm.create_password_fields("New password", "The same again")
-    new_password1.help_text = "At least 10 characters."
-    new_password2.help_text = ""
-
-
-class PersonForm(forms.Form):
-    name = forms.CharField(label="Name or email", max_length=MAX_NAME)
-    role = forms.ChoiceField(choices=Role.choices, initial=Role.RATER)
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(label="What is the token for?", max_length=100)
 
 
 @allow(PUBLIC)
@@ -53,6 +31,16 @@ def link(request: HttpRequest, token: str) -> HttpResponse:
         messages.info(request, f"That link no longer works, but you are still signed in as {request.user}.")
         return redirect("welcome:home")
     return render(request, "accounts/link.html", {"owner": owner}, status=200 if owner else 410)
+
+
+@allow(PUBLIC)
+def reset(request: HttpRequest) -> HttpResponse:
+    form = ResetForm(request.POST or None)
+    if settings.SENDS_EMAIL and form.is_valid():
+        email_reset_link(name=form.cleaned_data["email"])
+        messages.success(request, "If that address has an account, a sign-in link is on its way.")
+        return redirect("accounts:sign_in")
+    return render(request, "accounts/reset.html", {"form": form, "sends_email": settings.SENDS_EMAIL})
 
 
 @allow(EVERYONE)
@@ -109,6 +97,7 @@ def person(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def show_links(request: HttpRequest, links: Sequence[tuple[User, str | None]], *, back: str) -> HttpResponse:
-    response = render(request, "accounts/links.html", {"links": links, "local": links_are_local(), "back": back})
+    context = {"links": links, "emailed": email_invitations(links), "local": links_are_local(), "back": back}
+    response = render(request, "accounts/links.html", context)
     response["Cache-Control"] = "no-store"
     return response

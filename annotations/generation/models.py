@@ -48,7 +48,7 @@ class Generator(models.Model):
 
     @property
     def folder(self) -> Path:
-        return settings.MODELS_DIR / self.folder_name
+        return Path(settings.MEDIA_ROOT, "models", self.folder_name)
 
 
 class RunQuerySet(models.QuerySet["Run"]):

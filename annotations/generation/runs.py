@@ -13,16 +13,20 @@ from annotations.bulk import insert_rows, refresh_statistics
 from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
 from annotations.generation.landing_pages import check_not_reading
+from annotations.generation.model_store import local_folder
 from annotations.generation.models import Generator, Method, Rewrite, Run
 from annotations.generation.sources import read_products
 from annotations.jobs.control import start_job
 from annotations.jobs.models import Queue
+from annotations.jobs.parts import split
+from annotations.jobs.presence import live_workers
 from annotations.jobs.work import Work
 from rewriter.cleaning import clean_title
 from rewriter.headlines.generator import HeadlineGenerator
 from rewriter.headlines.text import MOST_HEADLINES
 
 FIRST_CHUNK, FIRST_ADS, LARGEST_CHUNK = 256, 48, 8192
+SMALLEST_SHARE = 1000  # fewer products are not worth loading the model again
 COLUMNS = ("run_id", "product_id", "text", "changed", "confidence", "reason", "runners_up")
 
 
@@ -88,16 +92,41 @@ def start_run(*, batch: Batch, generator: Generator, user: User | None, per_ad: 
 
 def continue_run(work: Work) -> bool:
     run = Run.objects.select_related("batch", "generator").get(pk=work.subject_id)
-    if not run.total:
+    if not work.cursor and len(shares := _shares(run)) > 1:
+        split(work, shares)
+        return False
+    if not work.cursor.get("split") and not _write(work, run):
+        return False
+    if not work.job.parent_id:
+        refresh_statistics(Rewrite)
+        with work.commit():
+            Run.objects.filter(pk=run.pk).update(ready=True)
+    return True
+
+
+def _shares(run: Run) -> list[dict[str, int]]:
+    """A stretch of the batch for each worker."""
+    count = run.batch.product_count
+    workers = max(min(len(live_workers(Queue.GENERATE)), count // SMALLEST_SHARE), 1)
+    ids, starts = (
+        run.batch.products.order_by("pk").values_list("pk", flat=True),
+        range(0, count, -(-count // workers) or 1),
+    )
+    return [{"after": ids[start] - 1, "count": min(starts.step, count - start)} for start in starts]
+
+
+def _write(work: Work, run: Run) -> bool:
+    """Carry on with this job's stretch of the batch. False when it gives way to another job."""
+    done, count = work.cursor.get("done", 0), work.cursor.get("count", run.batch.product_count)
+    if not done:
         work.report(stage="Loading the generator")
     generator, first = _load(run.generator), FIRST_CHUNK
     if isinstance(generator, HeadlineGenerator):
         generator, first = generator.giving(run.per_ad), FIRST_ADS
-    if run.total and run.version != generator.version:
-        raise Refusal(f"{run.generator} changed since this run began. Start a new run.")
-    row, done = Run.objects.filter(pk=run.pk), run.total
-    size = work.cursor.get("size", first)
-    while products := read_products(run.batch.products.all(), after=work.cursor.get("after", 0), limit=size):
+    row, size = Run.objects.filter(pk=run.pk, version__in=("", generator.version)), work.cursor.get("size", first)
+    while products := read_products(
+        run.batch.products.all(), after=work.cursor.get("after", 0), limit=min(size, count - done)
+    ):
         work.report(stage=f"Writing {run.generator.kind}s")
         began = time.monotonic()
         rows = [
@@ -107,15 +136,13 @@ def continue_run(work: Work) -> bool:
         if time.monotonic() - began < 1:  # a chunk of a second or two suits a laptop and a GPU alike
             size = min(size * 2, LARGEST_CHUNK)
         done += len(rows)
-        with work.commit(fraction=done / run.batch.product_count, after=max(products), size=size):
+        totals = {"total": F("total") + len(rows), "changed": F("changed") + sum(row[3] for row in rows)}
+        with work.commit(fraction=done / count, after=max(products), done=done, size=size):
             insert_rows(Rewrite, COLUMNS, rows)
-            changed = F("changed") + sum(row[3] for row in rows)
-            row.update(total=done, changed=changed, version=generator.version, device=generator.device)
+            if not row.update(**totals, version=generator.version, device=generator.device):
+                raise Refusal(f"{run.generator} changed since this run began. Start a new run.")
         if work.should_yield():
             return False
-    refresh_statistics(Rewrite)
-    with work.commit():
-        row.update(ready=True)
     return True
 
 
@@ -123,7 +150,7 @@ def _load(generator: Generator) -> rewriter.Generator:
     if generator.method == Method.COLUMN:
         return ColumnTitles(generator.column)
     if generator.method == Method.MODEL:
-        return _load_model(str(generator.folder))
+        return _load_model(str(local_folder(generator)))
     return rewriter.load(generator.method, kind=generator.kind)
 
 

@@ -13,6 +13,7 @@ from annotations.accounts.models import User
 from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
 from annotations.generation.landing_pages import check_not_reading
+from annotations.generation.model_store import delete_folder, share_folder
 from annotations.generation.models import Generator, Method
 from annotations.generation.sources import stream_products
 from annotations.jobs.control import start_job
@@ -81,6 +82,7 @@ def continue_training(work: Work) -> bool:
         start = settings.PRETRAINED_HEADLINE_MODEL if generator.kind == TextKind.HEADLINE else settings.PRETRAINED_MODEL
         chosen = TrainSettings(kind=generator.kind, minutes=generator.minutes or DEFAULT_MINUTES, pretrained=start)
         train(lambda: stream_products(batches), generator.folder, chosen, on_progress)
+    share_folder(generator)
     with work.commit():
         row.update(ready=True, card=read_card(generator.folder))
     return True
@@ -93,6 +95,7 @@ def add_model(*, folder: Path, name: str) -> Generator:
         name=name, kind=card["kind"], method=Method.MODEL, folder_name=uuid.uuid4().hex, card=card, ready=True
     )
     shutil.copytree(folder, generator.folder)
+    share_folder(generator)
     generator.save()
     return generator
 
@@ -106,5 +109,4 @@ def delete_model(*, generator: Generator) -> None:
         if generator.job:
             generator.job.delete()
         generator.delete()
-    for folder in generator.folder.parent.glob(f"*{generator.folder_name}*"):  # its checkpoint too
-        shutil.rmtree(folder, ignore_errors=True)
+    delete_folder(generator)

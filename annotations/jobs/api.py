@@ -25,7 +25,7 @@ class JobSerializer(serializers.ModelSerializer):
 
 class Jobs(viewsets.ReadOnlyModelViewSet):
     read_roles, write_roles = ANALYSTS, ADMINS
-    queryset = Job.objects.order_by("-pk")
+    queryset = Job.objects.filter(parent=None).order_by("-pk")
     serializer_class = JobSerializer
 
     @extend_schema(request=None)

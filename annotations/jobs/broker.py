@@ -3,7 +3,7 @@
 import logging
 
 from celery import Celery
-from celery.signals import worker_init
+from celery.signals import worker_init, worker_ready
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
@@ -29,6 +29,15 @@ def wake(queue: str) -> None:
         log.warning("The broker cannot be reached: %s", error)
 
 
+def broker_is_reachable() -> bool:
+    try:
+        with app.connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+    except OperationalError:
+        return False
+    return True
+
+
 def reset_embedded_broker() -> None:
     """Start on an empty file, with its tables and queues made before the workers can race to make them."""
     if not app.conf.broker_url.startswith(EMBEDDED):
@@ -46,3 +55,10 @@ def poll_often(**_: object) -> None:
         from kombu.transport.sqlalchemy import Transport
 
         Transport.polling_interval = 0.25
+
+
+@worker_ready.connect
+def say_hello(**_: object) -> None:
+    from annotations.jobs.presence import announce
+
+    announce(sorted(app.amqp.queues.consume_from))

@@ -1,12 +1,12 @@
 """Starting, cancelling and retrying jobs."""
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from annotations.accounts.models import User
 from annotations.errors import Refusal
-from annotations.jobs.models import Job, JobState
+from annotations.jobs.models import ACTIVE, STOPPED, Job, JobState
 
 
 def start_job(*, kind: str, queue: str, subject_id: int, title: str, url: str, user: User | None) -> Job:
@@ -17,15 +17,18 @@ def start_job(*, kind: str, queue: str, subject_id: int, title: str, url: str, u
 
 def cancel_job(*, job: Job) -> None:
     """A waiting job stops at once, and a running one at its next step."""
-    rows = Job.objects.filter(pk=job.pk)
-    rows.filter(state__in=(JobState.QUEUED, JobState.RUNNING)).update(cancel_requested=True)
+    rows = Job.objects.filter(Q(pk=job.pk) | Q(parent=job))
+    rows.filter(state__in=ACTIVE).update(cancel_requested=True)
     rows.filter(state=JobState.QUEUED).update(state=JobState.CANCELLED, finished_at=timezone.now())
+    if not job.parts.filter(state=JobState.RUNNING).exists():  # else the last part to stop does this
+        rows.filter(state=JobState.RUNNING, lease=None).update(state=JobState.CANCELLED, finished_at=timezone.now())
     job.refresh_from_db()
 
 
+@transaction.atomic
 def retry_job(*, job: Job) -> None:
     """Carry on from the last stored piece."""
-    stopped = Job.objects.filter(pk=job.pk, state__in=(JobState.FAILED, JobState.CANCELLED))
+    stopped = Job.objects.filter(pk=job.pk, state__in=STOPPED)
     if not stopped.update(
         state=JobState.QUEUED,
         error="",
@@ -37,6 +40,10 @@ def retry_job(*, job: Job) -> None:
         finished_at=None,
     ):
         raise Refusal("Only a job that failed or was cancelled can be retried.")
+    if parts := list(job.parts.filter(state__in=STOPPED)):
+        Job.objects.filter(pk=job.pk).update(state=JobState.RUNNING, started_at=timezone.now())  # waits for them again
+        for part in parts:
+            retry_job(job=part)
     wake_after_commit(job.queue)
     job.refresh_from_db()
 

@@ -21,6 +21,7 @@ class JobState(models.TextChoices):
 
 
 ACTIVE = (JobState.QUEUED, JobState.RUNNING)
+STOPPED = (JobState.FAILED, JobState.CANCELLED)
 
 
 class Job(models.Model):
@@ -29,6 +30,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=32)
     subject_id = models.BigIntegerField(help_text="The batch, run, generator or study that the kind works on.")
     queue = models.CharField(max_length=16, choices=Queue)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
     title = models.TextField()
     url = models.TextField(help_text="The page that shows the result.")
     state = models.CharField(max_length=16, choices=JobState, default=JobState.QUEUED)
@@ -56,7 +58,7 @@ class Job(models.Model):
 
     @property
     def can_retry(self) -> bool:
-        return self.state in (JobState.FAILED, JobState.CANCELLED)
+        return self.state in STOPPED
 
     @property
     def time_left(self) -> timedelta | None:
@@ -64,3 +66,12 @@ class Job(models.Model):
         if not (self.is_active and self.started_at and gained >= 0.01):
             return None
         return (timezone.now() - self.started_at) * ((1 - self.fraction) / gained)
+
+
+class Worker(models.Model):
+    """A worker or sweeper process that has been heard from."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    duties = models.JSONField(help_text="Its queues, or `sweeper`.")
+    device = models.TextField()
+    seen_at = models.DateTimeField()

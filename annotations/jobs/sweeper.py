@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from annotations.jobs.control import wake_after_commit
 from annotations.jobs.models import Job, JobState
+from annotations.jobs.parts import gather
+from annotations.jobs.presence import SWEEPER, announce, forget_lost_workers
 from annotations.jobs.registry import CHORES, load_tasks
 
 log = logging.getLogger(__name__)
@@ -28,14 +30,17 @@ def recover_jobs() -> None:
         error=f"The worker was lost {MAX_CRASHES} times at the same step. It may have run out of memory or disk.",
     )
     lost.update(state=JobState.QUEUED, lease=None, crashes=F("crashes") + 1)
+    for job_id in Job.objects.filter(state=JobState.RUNNING, lease=None).values_list("pk", flat=True):
+        gather(job_id)
     for queue in Job.objects.filter(state=JobState.QUEUED).values_list("queue", flat=True).distinct():
         wake_after_commit(queue)
 
 
 def sweep_forever() -> NoReturn:
     load_tasks()
+    announce([SWEEPER])
     while True:
-        for duty in (recover_jobs, *CHORES):
+        for duty in (recover_jobs, forget_lost_workers, *CHORES):
             try:
                 duty()
             except Exception:  # one failing chore, or a database restart, must not end the others

@@ -4,7 +4,6 @@ from annotations.jobs import views
 
 app_name = "jobs"
 urlpatterns = [
-    path("healthz", views.healthz, name="healthz"),
     path("jobs/", views.jobs, name="list"),
     path("jobs/<int:pk>/progress/", views.progress, name="progress"),
     path("jobs/<int:pk>/cancel/", views.cancel, name="cancel"),

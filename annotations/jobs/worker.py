@@ -2,11 +2,13 @@
 
 import logging
 import threading
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.models import Value
 from django.db.models.functions import Coalesce
@@ -15,6 +17,7 @@ from django.utils import timezone
 from annotations.errors import USER_ERRORS
 from annotations.jobs.control import wake_after_commit
 from annotations.jobs.models import Job, JobState
+from annotations.jobs.parts import gather
 from annotations.jobs.registry import HANDLERS, load_tasks
 from annotations.jobs.work import LEASE, Interrupted, Work
 
@@ -31,7 +34,9 @@ def work_once(queue: str) -> bool:
     with _heartbeat(work):
         outcome = _attempt(work)
     if outcome:
-        work.held.update(lease=None, lease_until=None, **outcome)
+        _release(work, outcome)
+    if job.parent_id:
+        gather(job.parent_id)
     if Job.objects.filter(state=JobState.QUEUED, queue=queue).exists():
         wake_after_commit(queue)
     return True
@@ -60,16 +65,34 @@ def _attempt(work: Work) -> dict[str, Any]:
         return _ended(JobState.CANCELLED)
     except USER_ERRORS as error:
         return _ended(JobState.FAILED, error=str(error))
-    except (OperationalError, InterfaceError):
-        log.exception("Job %s lost the database; the sweeper will queue it again", work.job.pk)
-        return {}
+    except ObjectDoesNotExist:
+        return _ended(JobState.FAILED, error="What it was working on has been deleted.")
+    except (OperationalError, InterfaceError) as error:
+        log.warning("Job %s could not use the database: %s", work.job.pk, error, extra={"job": work.job.pk})
+        if connection.connection is None or not connection.is_usable():  # a restart, which is not this job's fault
+            return {"state": JobState.QUEUED}
+        if "full" in str(error) or "No space" in str(error):
+            return _ended(JobState.FAILED, error="The database's disk is full. Free some space, then retry.")
+        return {}  # the sweeper queues it again when its lease runs out
     except OSError as error:
-        log.exception("Job %s failed", work.job.pk)
+        log.exception("Job %s failed", work.job.pk, extra={"job": work.job.pk})
         return _ended(JobState.FAILED, error=f"A file could not be read or written: {error.strerror or error}.")
     except Exception as error:
-        log.exception("Job %s failed", work.job.pk)
+        log.exception("Job %s failed", work.job.pk, extra={"job": work.job.pk})
         return _ended(JobState.FAILED, error=f"Unexpected {type(error).__name__}: {error}. The log has the details.")
     return _ended(JobState.DONE, fraction=1.0, stage="")
+
+
+def _release(work: Work, outcome: dict[str, Any]) -> None:
+    """Waits out a restart of the database. After a longer absence, the sweeper finds the lease run out."""
+    deadline = time.monotonic() + LEASE.total_seconds()
+    while time.monotonic() < deadline:
+        try:
+            work.held.update(lease=None, lease_until=None, **outcome)
+            return
+        except (OperationalError, InterfaceError):
+            connection.close()
+            time.sleep(1)
 
 
 def _ended(state: str, **fields: Any) -> dict[str, Any]:

@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                 ('role', models.CharField(choices=[('admin', 'Admin'), ('researcher', 'Researcher'), ('rater', 'Rater')], default='rater', max_length=16)),
                 ('is_active', models.BooleanField(default=True)),
                 ('link_serial', models.PositiveIntegerField(default=0, help_text='Only the newest sign-in link works.')),
+                ('reset_sent_at', models.DateTimeField(null=True)),
                 ('created_at', models.DateTimeField(auto_now_add=True)),
             ],
             options={
@@ -64,6 +65,15 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Worker',
+            fields=[
+                ('name', models.CharField(max_length=300, primary_key=True, serialize=False)),
+                ('duties', models.JSONField(help_text='Its queues, or `sweeper`.')),
+                ('device', models.TextField()),
+                ('seen_at', models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name='ApiToken',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -94,6 +104,7 @@ class Migration(migrations.Migration):
                 ('digest', models.CharField(blank=True, db_index=True, help_text='Of both files.', max_length=64)),
                 ('choices', models.JSONField(default=dict, help_text="The admin's `mapping`, `sheet` and `encoding`, where given.")),
                 ('preview', models.JSONField(default=dict, help_text='What those choices read. Emptied when the import ends.')),
+                ('made_catalogue', models.BooleanField(default=False, help_text='The catalogue was made for this upload.')),
                 ('confirmed', models.BooleanField(default=False)),
                 ('ready', models.BooleanField(default=False)),
                 ('format', models.TextField(blank=True)),
@@ -187,6 +198,7 @@ class Migration(migrations.Migration):
                 ('started_fraction', models.FloatField(default=0, help_text='How far it was at `started_at`, after a retry.')),
                 ('finished_at', models.DateTimeField(null=True)),
                 ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('parent', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='parts', to='annotations.job')),
             ],
         ),
         migrations.CreateModel(
@@ -532,6 +544,27 @@ class Migration(migrations.Migration):
             model_name='seat',
             name='study',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='seats', to='annotations.study'),
+        ),
+        migrations.CreateModel(
+            name='Retraining',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('held_out', models.JSONField(default=list, help_text='The ids of the products kept for the comparison.')),
+                ('novelty', models.CharField(blank=True, choices=[('unread', 'Neither generator was trained on them in any way'), ('untaught', 'Their original titles were read in training, without any judgement of them'), ('unknown', 'What the old model read in training is not on record')], max_length=16)),
+                ('lessons', models.JSONField(default=dict, help_text='How many were learned, by source.')),
+                ('set_aside', models.PositiveIntegerField(default=0, help_text='Lessons left out, as their products are held out.')),
+                ('taught', models.JSONField(default=list, help_text='The marks of the products that it learned from.')),
+                ('weights', models.JSONField(default=dict, help_text="[before, after] for each of the scorer's weights.")),
+                ('created_at', models.DateTimeField(auto_now_add=True)),
+                ('batch', models.ForeignKey(help_text='Of the comparison.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.batch')),
+                ('catalogue', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.catalogue')),
+                ('created_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ('generator', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='retraining', to='annotations.generator')),
+                ('job', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.job')),
+                ('old', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='annotations.generator')),
+                ('comparison', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='tested_retraining', to='annotations.study')),
+                ('study', models.ForeignKey(help_text='Where it began.', null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='retrainings', to='annotations.study')),
+            ],
         ),
         migrations.AddField(
             model_name='pair',

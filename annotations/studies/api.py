@@ -15,7 +15,7 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from annotations.accounts.access import ADMINS, ANALYSTS, signed_in
-from annotations.accounts.api import LinkSerializer
+from annotations.accounts.api import LinkSerializer, describe_links
 from annotations.generation.models import Run
 from annotations.studies import lifecycle, rating_api, seats
 from annotations.studies import serializers as shapes
@@ -76,7 +76,7 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     def invite(self, request: Request, pk: str) -> Response:
         """Seat raters. Those without a password get a sign-in link."""
         links = seats.invite(study=self.get_object(), **_read(shapes.InvitationSerializer, request.data))
-        return Response(LinkSerializer([{"person": person, "link": link} for person, link in links], many=True).data)
+        return Response(describe_links(links))
 
     @extend_schema(responses=shapes.SeatSerializer(many=True))
     @action(detail=True, url_path="seats")

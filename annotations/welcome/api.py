@@ -1,5 +1,5 @@
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -18,9 +18,11 @@ class Sample(APIView):
     def post(self, request: Request) -> Response:
         return Response(JobSerializer(start_sample(user=signed_in(request))).data)
 
-    @extend_schema(responses={204: None})
+    @extend_schema(
+        parameters=[OpenApiParameter("confirm", description="`sample`, if it holds votes.")], responses={204: None}
+    )
     def delete(self, request: Request) -> Response:
-        remove_sample(user=signed_in(request))
+        remove_sample(user=signed_in(request), confirmation=request.query_params.get("confirm", ""))
         return Response(status=204)
 
 

@@ -1,9 +1,6 @@
 """The sample: a catalogue, titles by the rules and an open study, made by the same functions as any other."""
 
-import csv
 import time
-import zipfile
-from io import BytesIO, StringIO
 
 from django.core.files.base import ContentFile
 from django.db import transaction
@@ -21,10 +18,9 @@ from annotations.jobs.models import Job, JobState, Queue
 from annotations.jobs.work import Work
 from annotations.studies.design import create_study
 from annotations.studies.lifecycle import delete_study, open_study
-from annotations.studies.models import Study, StudyState
+from annotations.studies.models import Study, StudyState, Vote
 from annotations.studies.seats import seat_rater
-from annotations.welcome.sample_pictures import draw_product
-from annotations.welcome.sample_products import COLOURS, sample_products
+from annotations.welcome.sample_file import sample_zip
 
 
 def sample_job() -> Job | None:
@@ -80,21 +76,11 @@ def _is_done(job: Job | None) -> bool:
     return job is None or job.state == JobState.DONE
 
 
-def sample_zip() -> bytes:
-    products, table, archive = list(sample_products()), StringIO(), BytesIO()
-    writer = csv.DictWriter(table, list(products[0]))
-    writer.writeheader()
-    writer.writerows(products)
-    with zipfile.ZipFile(archive, "w") as files:
-        files.writestr("products.csv", table.getvalue())
-        for product in products:
-            drawing = product["category"].rpartition(" > ")[2]
-            files.writestr(product["image"], draw_product(drawing, COLOURS[product["color"]]))
-    return archive.getvalue()
-
-
-def remove_sample(*, user: User) -> None:
+def remove_sample(*, user: User, confirmation: str = "") -> None:
     """With its studies and their votes."""
+    votes = Vote.objects.filter(assignment__seat__study__batch__catalogue__is_sample=True)
+    if confirmation.strip().casefold() != "sample" and votes.exists():
+        raise Refusal("The sample holds votes. To remove it, type: sample")
     for catalogue in Catalogue.objects.filter(is_sample=True):
         Job.objects.filter(kind="sample", subject_id=catalogue.pk).delete()
         for study in Study.objects.filter(batch__catalogue=catalogue):

@@ -43,6 +43,6 @@ def sample(request: HttpRequest) -> HttpResponse:
 @allow(ADMINS)
 @require_POST
 def remove(request: HttpRequest) -> HttpResponse:
-    remove_sample(user=signed_in(request))
+    remove_sample(user=signed_in(request), confirmation=request.POST.get("confirmation", ""))
     messages.success(request, "The sample is removed.")
     return redirect("welcome:home")

@@ -11,7 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from benchmarks.harness import MANAGE, free_port, installation, up
+from benchmarks.harness import MANAGE, installation, up
+from benchmarks.services import free_port
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
@@ -79,7 +80,7 @@ def test_a_busy_port_gets_one_line(environment):
 
 def test_the_web_process_never_imports_torch(environment):
     code = "import sys, evalsite.wsgi; print({'torch', 'transformers'} & set(sys.modules))"
-    with_key = environment | {"TITLELAB_SECRET_KEY": "key"}
+    with_key = environment | {"TITLELAB_SECRET_KEY": "key" * 20}
     assert subprocess.check_output([sys.executable, "-c", code], env=with_key, text=True) == "set()\n"
 
 

@@ -1,6 +1,10 @@
+import shutil
+
 import pytest
 from django.core.management import call_command
 
+from annotations.errors import Refusal
+from annotations.generation.model_store import delete_folder, local_folder, share_folder
 from annotations.generation.models import Generator
 from annotations.generation.training import delete_model, start_training
 from annotations.welcome.sample_products import sample_products
@@ -43,3 +47,16 @@ def test_a_pretrained_model_that_cannot_be_had_fails_the_job_in_one_line(batch, 
     assert settings.PRETRAINED_MODEL in generator.job.error
     assert "\n" not in generator.job.error
     assert "Unexpected" not in generator.job.error
+
+
+def test_a_worker_elsewhere_gets_the_model_from_the_shared_storage(db, settings, tmp_path):
+    settings.STORAGES = settings.STORAGES | {"default": {"BACKEND": "django.core.files.storage.InMemoryStorage"}}
+    generator = Generator.objects.create(name="Shared", method="model", folder_name="abc")
+    generator.folder.mkdir(parents=True)
+    (generator.folder / "weights").write_bytes(b"123")
+    share_folder(generator)
+    shutil.rmtree(generator.folder)
+    assert (local_folder(generator) / "weights").read_bytes() == b"123"
+    delete_folder(generator)
+    with pytest.raises(Refusal, match="files of Shared are missing"):
+        local_folder(generator)

@@ -15,7 +15,8 @@ def test_one_click_makes_a_sample_to_vote_on_and_one_removes_it(admin, client_of
     assert len(cards) > 100
     assert all(card.picture for card in cards)
 
-    client.post("/sample/remove/")
+    assert client.post("/sample/remove/").status_code == 400
+    client.post("/sample/remove/", {"confirmation": "Sample"})
     assert (list(Study.objects.all()), Catalogue.objects.count(), Product.objects.count()) == ([own], 1, 2)
     assert not Vote.objects.exists()
     assert not Picture.objects.exists()

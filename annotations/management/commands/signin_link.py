@@ -1,9 +1,7 @@
-import sys
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import CommandParser
-from django.db import DatabaseError
 
 from annotations.accounts.links import issue_link, links_are_local
 from annotations.accounts.models import Role, User, username_for
@@ -20,14 +18,9 @@ class Command(FileCommand):
         parser.add_argument("--create", choices=Role.values, help="create the account, with this role")
 
     def handle(self, name: str | None, create: str | None, **options: Any) -> None:
-        try:
-            user = find(name, create)
-        except DatabaseError as error:
-            cause = str(error).splitlines()[0]
-            raise Refusal(f"The database is not ready ({cause}). Run `up`, or `migrate` in production.") from error
-        self.stdout.write(issue_link(user=user))
+        self.stdout.write(issue_link(user=find(name, create)))
         if links_are_local():
-            print(f"{settings.BASE_URL} works only on this machine.", file=sys.stderr)
+            self.tell(f"{settings.BASE_URL} works only on this machine.")
 
 
 def find(name: str | None, role: str | None) -> User:
