@@ -1,0 +1,64 @@
+"""A lesson: for one product, this title is better than that one."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from django.db import models
+
+from annotations.catalogue.models import Product
+from rewriter.words import Title, obstacle
+
+CHUNK = 1000
+Item = TypeVar("Item")
+
+
+class Source(models.TextChoices):
+    REWRITE = "rewrite", "Rewrites voted Good"
+    ORIGINAL = "original", "Originals that beat their rewrite"
+    RIVAL = "rival", "Runners-up and other generators’ titles that won"
+    SUGGESTION = "suggestion", "Raters’ suggestions that only reorder"
+    COST = "cost", "Titles with good CPC and CPB"
+
+
+class Subject(NamedTuple):
+    """The product that a lesson is about."""
+
+    pk: int
+    sku: str
+    group: str
+    title: str
+    description: str
+
+
+class Lesson(NamedTuple):
+    source: Source
+    subject: Subject
+    chosen: str
+    rejected: str
+
+    @property
+    def is_about_order(self) -> bool:
+        """Whether it sets two orders of the title's own words against each other: all that a model can act on."""
+        own, chosen, rejected = (Title.split(text).words for text in (self.subject.title, self.chosen, self.rejected))
+        return (
+            chosen != rejected
+            and sorted(own) == sorted(chosen) == sorted(rejected)
+            and not obstacle(self.subject.title)
+        )
+
+
+def subjects(ids: Iterable[int]) -> dict[int, Subject]:
+    return {row[0]: Subject(*row) for row in Product.objects.filter(pk__in=ids).values_list(*Subject._fields)}
+
+
+def count_by_source(lessons: Iterable[Lesson]) -> dict[str, int]:
+    counts = Counter(lesson.source for lesson in lessons)
+    return {source.value: counts[source] for source in Source}
+
+
+def in_chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while chunk := list(islice(rest, CHUNK)):
+        yield chunk
