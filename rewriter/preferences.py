@@ -12,6 +12,7 @@ from rewriter.folder import check_replaceable, install, read_card, write_card
 from rewriter.loading import load
 from rewriter.ordering.features import features
 from rewriter.ordering.reading import read
+from rewriter.ordering.scorer import Scorer
 from rewriter.pointer.generator import PointerGenerator
 from rewriter.product import Product
 
@@ -23,8 +24,13 @@ class Preference:
     rejected: str
 
 
-def learn_preferences(folder: Path, preferences: Sequence[Preference], out: Path) -> dict[str, Any]:
-    """Write a copy of the model with its scorer refitted, and return its card. Only pure reorderings count."""
+def learn_preferences(
+    folder: Path, preferences: Sequence[Preference], out: Path, *, afresh: bool = False
+) -> dict[str, Any]:
+    """Write a copy of the model with its scorer refitted, and return its card. Only pure reorderings count.
+
+    `afresh` forgets the preferences that the model learned before, so that any given again do not count twice.
+    """
     check_replaceable(out)
     generator = load(folder)
     if not isinstance(generator, PointerGenerator):
@@ -46,7 +52,8 @@ def learn_preferences(folder: Path, preferences: Sequence[Preference], out: Path
         finished.mkdir()
         for name in card["files"]:
             shutil.copyfile(folder / name, finished / name)
-        generator.scorer.fit(pairs).save(finished)
-        write_card(finished, card | {"steps": [*card["steps"], "preferences"], "preferences": len(pairs)})
+        (Scorer() if afresh else generator.scorer).fit(pairs).save(finished)
+        steps = list(dict.fromkeys([*card["steps"], "preferences"]))
+        write_card(finished, card | {"steps": steps, "preferences": len(pairs)})
         install(finished, out)
     return read_card(out)
