@@ -37,6 +37,7 @@ class Batch(models.Model):
     digest = models.CharField(max_length=64, blank=True, db_index=True, help_text="Of both files.")
     choices = models.JSONField(default=dict, help_text="The admin's `mapping`, `sheet` and `encoding`, where given.")
     preview = models.JSONField(default=dict, help_text="What those choices read. Emptied when the import ends.")
+    made_catalogue = models.BooleanField(default=False, help_text="The catalogue was made for this upload.")
     confirmed = models.BooleanField(default=False)
     ready = models.BooleanField(default=False)
 

@@ -18,11 +18,12 @@ PREVIEWS_KEPT = timedelta(days=2)
 
 
 def delete_batch(*, batch: Batch, user: User | None = None) -> None:
-    """With its runs. A catalogue goes with its last batch."""
+    """With its runs. The catalogue stays, with its approvals and feed URLs, unless it was made for nothing."""
     _delete([batch])
     if batch.ready:
         AuditEntry.objects.create(user=user, action=f"Deleted the batch {batch} of {batch.catalogue}")
-    Catalogue.objects.filter(pk=batch.catalogue_id, batches=None).delete()
+    elif batch.made_catalogue:
+        Catalogue.objects.filter(pk=batch.catalogue_id, batches=None).delete()
 
 
 def delete_catalogue(*, catalogue: Catalogue, user: User | None = None) -> None:

@@ -55,9 +55,11 @@ def import_file(
             raise Refusal(f"{upload.name} is larger than {limits.MAX_BYTES // limits.GB} GB. Split it.")
     name = PurePosixPath(file.name or "upload").name if file is not None else _name_in(url)
     digest = _digest(file, images) if file is not None else ""
+    catalogue_name = catalogue_name.strip()
+    catalogue = catalogue or _known_catalogue(name=catalogue_name, url=url, digest=digest)
     batch = Batch.objects.create(
-        catalogue=catalogue
-        or _catalogue_for(catalogue_name.strip(), Q(batches__url=url) if url else Q(batches__digest=digest), name),
+        catalogue=catalogue or Catalogue.objects.create(name=catalogue_name or name.partition(".")[0][:200] or "Shop"),
+        made_catalogue=catalogue is None,
         name=name[:255],
         url=url,
         digest=digest,
@@ -179,13 +181,11 @@ def _digest(*files: File | None) -> str:
     return digest.hexdigest()
 
 
-def _catalogue_for(name: str, has_it: Q, file_name: str) -> Catalogue:
+def _known_catalogue(*, name: str, url: str, digest: str) -> Catalogue | None:
     own = Catalogue.objects.filter(is_sample=False).order_by("pk")
     if name:
-        return own.filter(name__iexact=name).last() or Catalogue.objects.create(name=name)
-    return own.filter(has_it).last() or Catalogue.objects.create(
-        name=(file_name.lstrip(".").partition(".")[0] or "Products")[:200]
-    )
+        return own.filter(name__iexact=name).last()
+    return own.filter(Q(batches__url=url) if url else Q(batches__digest=digest)).last()
 
 
 def _new_name() -> str:

@@ -6,6 +6,7 @@ app_name = "catalogue"
 urlpatterns = [
     path("products/", views.catalogues, name="list"),
     path("products/upload/", views.upload, name="upload"),
+    path("catalogues/<int:pk>/delete/", views.delete_empty_catalogue, name="delete_empty_catalogue"),
     path("batches/<int:pk>/", views.batch, name="batch"),
     path("batches/<int:pk>/reading/", views.reading, name="reading"),
     path("batches/<int:pk>/reopen/", views.reopen, name="reopen"),

@@ -11,7 +11,7 @@ from annotations.catalogue.forms import ReadingForm, UploadForm
 from annotations.catalogue.images import count_images, preview_thumbnail, retry_images
 from annotations.catalogue.models import Batch, Catalogue, ChangeKind
 from annotations.catalogue.pictures import picture_response
-from annotations.catalogue.removal import delete_batch
+from annotations.catalogue.removal import delete_batch, delete_catalogue
 from annotations.catalogue.uploads import choose_reading, confirm_batch, import_file
 from annotations.errors import USER_ERRORS
 from annotations.paging import page_of
@@ -136,6 +136,13 @@ def retry_pictures(request: HttpRequest, pk: int) -> HttpResponse:
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
     delete_batch(batch=(batch := get_object_or_404(Batch, pk=pk)), user=signed_in(request))
     messages.success(request, f"{batch} was deleted.")
+    return redirect("catalogue:list")
+
+
+@allow(ADMINS)
+@require_POST
+def delete_empty_catalogue(request: HttpRequest, pk: int) -> HttpResponse:
+    delete_catalogue(catalogue=get_object_or_404(Catalogue, pk=pk, batches=None), user=signed_in(request))
     return redirect("catalogue:list")
 
 

@@ -45,7 +45,8 @@ class Answer:
 
 
 class _GuardedAdapter(IPFilterAdapter, TimedAdapter):
-    pass
+    def __init__(self, scheme: str) -> None:
+        IPFilterAdapter.__init__(self, is_https_proto=scheme == "https")
 
 
 class Fetcher:
@@ -54,7 +55,7 @@ class Fetcher:
     def __init__(self, *, allowed_hosts: Iterable[str] = ()) -> None:
         self._allowed = {host.strip().lower() for host in allowed_hosts}
         self._trusting = TimedAdapter()
-        self._guarded = {scheme: _GuardedAdapter(is_https_proto=scheme == "https") for scheme in ("http", "https")}
+        self._guarded = {scheme: _GuardedAdapter(scheme) for scheme in ("http", "https")}
 
     def __enter__(self) -> Self:
         return self

@@ -236,7 +236,18 @@ def test_deleting_removes_rows_and_files_but_not_pictures_that_others_use(upload
     delete_batch(batch=both)
     assert (Product.objects.count(), Picture.objects.count(), len(stored_files(settings))) == (2, 1, 1 + 3)
     delete_catalogue(catalogue=red.catalogue)
-    assert (Catalogue.objects.count(), Product.objects.count(), stored_files(settings)) == (0, 0, [])
+    assert (Catalogue.objects.get(), Product.objects.count(), stored_files(settings)) == (both.catalogue, 0, [])
+
+
+def test_a_catalogue_outlives_a_refused_upload_and_its_last_batch(upload, client_of, admin):
+    catalogue = Catalogue.objects.create(name="Shop")
+    with pytest.raises(USER_ERRORS):
+        upload("", catalogue=catalogue)
+    delete_batch(batch=upload(MUGS, catalogue_name="Mugs"))
+    assert client_of(admin).get("/products/").text.count("It holds no files.") == 2
+
+    client_of(admin).post(f"/catalogues/{catalogue.pk}/delete/")
+    assert Catalogue.objects.get().name == "Mugs"
 
 
 def test_previews_that_nobody_confirms_are_deleted(admin, upload):
