@@ -49,7 +49,16 @@ def run(data: Path | None) -> dict[str, Any]:
         compose = [_compose(secrets, *profile) for profile in ([], ["gpu"], ["https"])][-1]
 
         (folder / "s3" / "titlelab").mkdir(parents=True)
-        s3 = [program("rclone"), "serve", "s3", folder / "s3", "--addr", f"127.0.0.1:{s3_port}", "--auth-key", "id,key"]
+        s3 = [
+            program("rclone"),
+            "serve",
+            "s3",
+            folder / "s3",
+            "--addr",
+            f"127.0.0.1:{s3_port}",
+            "--auth-key",
+            "titlelab,only-for-this-drill",
+        ]
         stack.enter_context(Service([*s3, "--quiet"]))
         database = stack.enter_context(own_postgres())[1]
         elsewhere = {
@@ -57,8 +66,8 @@ def run(data: Path | None) -> dict[str, Any]:
             "TITLELAB_BROKER_URL": stack.enter_context(own_broker())[1],
             "TITLELAB_S3_BUCKET": "titlelab",
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{s3_port}",
-            "AWS_ACCESS_KEY_ID": "id",
-            "AWS_SECRET_ACCESS_KEY": "key",
+            "AWS_ACCESS_KEY_ID": "titlelab",
+            "AWS_SECRET_ACCESS_KEY": "only-for-this-drill",
             "AWS_EC2_METADATA_DISABLED": "true",
             "TITLELAB_PRETRAINED_MODEL": str(build_tiny_encoder(folder / "encoder")),
             "TITLELAB_FETCH_IMAGES": "false",

@@ -15,6 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -76,7 +77,8 @@ def walk(browser: Browser, admin_link: str, *, file: Path, images: Path | None, 
     page.goto(batch_url)
     by_model = timed("model", lambda: _generate(page, "Our model"))
     links = timed("study", lambda: _open_study(page))
-    timed("vote", lambda: [_vote(_sign_in(browser, link), name) for name, link in zip(RATERS, links, strict=True)])
+    for name, link in zip(RATERS, links, strict=True):
+        timed(f"votes of {name}", partial(_vote, _sign_in(browser, link), name))
 
     pairs = {
         "Original": [(row["title"], row["generated"]) for row in by_model],
@@ -143,7 +145,8 @@ def _generate(page: Page, generator: str) -> list[dict[str, str]]:
     page.get_by_label("Generator").select_option(label=generator)
     page.get_by_role("button", name="Generate titles").click()
     _await_job(page, "titles changed")
-    rows, url = [], page.url.replace("/runs/", "/api/runs/") + "rewrites/?page_size=1000"
+    rows: list[dict[str, str]] = []
+    url = page.url.replace("/runs/", "/api/runs/") + "rewrites/?page_size=1000"
     while url:
         part = page.request.get(url).json()
         rows, url = rows + part["results"], part["next"]

@@ -1,6 +1,7 @@
 """One settings file for a laptop and for production. docs/operators.md lists the variables."""
 
 from datetime import timedelta
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -58,7 +59,7 @@ DEFAULT_FROM_EMAIL = variable("TITLELAB_EMAIL_FROM", default=f"titlelab@{urlspli
 database_url = variable(
     "DATABASE_URL", pattern="(postgres(ql)?|sqlite)://.+", expected="like postgres://USER:PASSWORD@HOST/NAME"
 )
-database = environ.Env.db_url_config(database_url) if database_url else {
+database: dict[str, Any] = environ.Env.db_url_config(database_url) if database_url else {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": str(DATA_DIR / "titlelab.sqlite3"),
 }  # fmt: skip

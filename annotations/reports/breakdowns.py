@@ -56,7 +56,7 @@ def _values(tally: Tally, baseline: Baseline, by: str) -> dict[int, object]:
 def _by_tag(tally: Tally, baseline: Baseline) -> list[Group]:
     """Raters choose tags to explain their votes, so a tag's GSB describes those votes and gets no verdict."""
     tagged = tally.standing.filter(pair__baseline=baseline, seat__excluded=False).exclude(tags=[])
-    scores: dict[str, Counter[int]] = defaultdict(Counter)
+    scores: dict[str, Counter[int | None]] = defaultdict(Counter)
     pairs: dict[str, set[int]] = defaultdict(set)
     for pair, score, tags in tagged.values_list("pair", "score", "tags").iterator():
         for tag in set(tags):

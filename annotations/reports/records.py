@@ -120,7 +120,7 @@ def _pair_rows(study: Study) -> Iterator[list[tuple]]:
     for pairs, standing in _batches(study):
         counts: dict[int, list[int]] = defaultdict(lambda: [0, 0, 0])
         for item, seat, score in standing.filter(purpose=Purpose.REAL).values_list("pair", "seat", "score"):
-            counts[item][1 - score] += seat in counting
+            counts[item][1 - (score or 0)] += seat in counting
         rows = []
         for item, kind, baseline, _, *about in pairs:
             if kind in SAMPLED:

@@ -47,8 +47,8 @@ class StudyForm(forms.ModelForm):
 
     def __init__(self, *args: Any, candidate: Run, **kwargs: Any) -> None:
         briefing = BRIEFINGS[candidate.batch.catalogue.kind]
-        initial = {"guidelines": briefing.guidelines, "visible_length": briefing.visible_length}
-        super().__init__(*args, initial=initial, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial = {**self.initial, "guidelines": briefing.guidelines, "visible_length": briefing.visible_length}
         self.fields["own_tags"].help_text = f"Separated by commas. Added to: {', '.join(briefing.reason_tags)}."
         others = candidate.batch.runs.listed().filter(ready=True).exclude(pk=candidate.pk)
         self.runs = {ORIGINAL: None} | {str(run.pk): run for run in others}

@@ -61,7 +61,7 @@ def _pair_rows(study: Study, sample: Sample, part: slice) -> Iterator[tuple[Any,
     products = list(Product.objects.filter(pk__in=ids).order_by("pk").values_list(*fields, named=True))
     sources = {product.image for product in products} - {""}
     images = dict(BatchImage.objects.filter(batch=study.batch_id, source__in=sources).values_list("source", "pk"))
-    title_columns = set(study.batch.runs.values_list("generator__column", flat=True))
+    hidden = set(study.batch.runs.values_list("generator__column", flat=True))
     baselines = list(study.baselines.all())
     runs = {run: _rewrites(run, ids) for run in {study.candidate_id, *(each.run_id for each in baselines)} if run}
 
@@ -74,19 +74,7 @@ def _pair_rows(study: Study, sample: Sample, part: slice) -> Iterator[tuple[Any,
             _baseline_title(each, runs[each.run_id][product.pk], place) if each.run_id else product.title
             for each in baselines
         ]
-        if study.kind == TextKind.HEADLINE:  # the description is part of the ad, and is shown whole
-            ad = Ad.read(
-                rewriter.Product(product.title, description=product.description, attributes=product.attributes)
-            )
-            description, attributes, display_url = product.description, {}, ad.display_url
-        else:
-            display_url = ""
-            description, attributes = visible_details(
-                description=product.description,
-                attributes=product.attributes,
-                titles={product.title, candidate, *titles},
-                hidden_columns=title_columns,
-            )
+        description, attributes, display_url = _context(study, product, {product.title, candidate, *titles}, hidden)
         shared = (
             candidate, rewrite.confidence, study.pk, product.pk, images.get(product.image), cluster, product.sku,
             product.brand, product.category, description, display_url, json.dumps(attributes), "", 0,
@@ -96,6 +84,16 @@ def _pair_rows(study: Study, sample: Sample, part: slice) -> Iterator[tuple[Any,
             rank = rank_of(place=place, size=len(sample.products), baseline=number, baselines=len(baselines))
             if title and candidate:  # an ad may have no headline yet
                 yield baseline.pk, kind.value, rank, title, *shared
+
+
+def _context(study: Study, product: Any, titles: set[str], hidden: set[str]) -> tuple[str, dict[str, str], str]:
+    """The description, attributes and display URL to show beside the titles."""
+    if study.kind == TextKind.HEADLINE:  # the description is part of the ad, and is shown whole
+        return product.description, {}, Ad.read(rewriter.Product("", attributes=product.attributes)).display_url
+    description, attributes = visible_details(
+        description=product.description, attributes=product.attributes, titles=titles, hidden_columns=hidden
+    )
+    return description, attributes, ""
 
 
 def _rewrites(run_id: int, product_ids: list[int]) -> dict[int, Any]:

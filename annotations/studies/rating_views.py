@@ -27,4 +27,4 @@ def rate(request: HttpRequest, pk: int) -> HttpResponse:
 @allow(EVERYONE)
 def picture(request: HttpRequest, token: uuid.UUID, size: str) -> HttpResponseBase:
     own = Assignment.objects.filter(seat__rater=signed_in(request)).exclude(picture="")
-    return picture_response(get_object_or_404(own.values_list("picture", flat=True), token=token), size)
+    return picture_response(get_object_or_404(own.only("picture"), token=token).picture, size)

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -103,7 +103,7 @@ def _stand(study_id: int, rater: User, ballot: Ballot, *, was: str, becomes: str
     """Make the ballot the card's standing vote, if the card is the rater's and still in the state `was`."""
     columns = _columns(ballot)
     token = ballot.card if connection.features.has_native_uuid_field else ballot.card.hex
-    conditions = [token, str(was), ballot.revision, rater.pk, study_id]
+    conditions: list[Any] = [token, str(was), ballot.revision, rater.pk, study_id]
     with connection.cursor() as cursor:
         cursor.execute(STAND, [*columns, str(becomes), LEFT_SCORE.get(ballot.choice), *conditions])
         if not (rows := cursor.fetchall()):
@@ -113,7 +113,7 @@ def _stand(study_id: int, rater: User, ballot: Ballot, *, was: str, becomes: str
     return Receipt(Status.STORED, bool(recalled))
 
 
-def _columns(ballot: Ballot) -> list[object]:
+def _columns(ballot: Ballot) -> list[Any]:
     now = connection.ops.adapt_datetimefield_value(timezone.now())
     tags = json.dumps(list(dict.fromkeys(ballot.tags)))
     return [ballot.revision, ballot.choice, ballot.milliseconds, tags, ballot.comment, ballot.suggestion, now]
