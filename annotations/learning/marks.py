@@ -40,7 +40,7 @@ def marks_of_lessons(lessons: Iterable[Lesson], catalogue_id: int) -> np.ndarray
 
 def shares_a_mark(marks: np.ndarray, others: np.ndarray | list[int]) -> np.ndarray:
     """For each row, whether one of its marks is among the others."""
-    return np.isin(marks, others).any(axis=1)
+    return np.asarray(np.isin(marks, others).any(axis=1))
 
 
 def _table(rows: Iterable[tuple[int, int, int]]) -> np.ndarray:

@@ -88,7 +88,7 @@ def start_retraining(
             minutes=minutes if ahead.trains_anew else None,
             created_by=user,
         )
-        new.name = name or f"Model {new.pk}, from votes"
+        new.name = name or f"Model {new.pk} (from votes)"
         retraining = Retraining.objects.create(
             generator=new,
             old=study.candidate.generator,

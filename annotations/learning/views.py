@@ -15,8 +15,8 @@ from annotations.learning.models import Retraining
 from annotations.learning.retrainings import prospect, start_retraining
 from annotations.studies.models import PairKind, Study
 
-EXAMPLES = 8
-NOTICEABLE = 0.5
+EXAMPLES = 5
+NOTICEABLE = 1.0
 """A change of weight, in log-odds, that is worth telling."""
 HABITS = {
     "type_before_brand": "puts the product type before the brand",
