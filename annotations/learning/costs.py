@@ -14,6 +14,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Sum
 
 from annotations.catalogue.models import Catalogue
 from annotations.experiments.models import Experiment, Period, Report, Traffic
+from annotations.experiments.reports import current_report
 from annotations.generation.models import Run
 from annotations.learning.lessons import Lesson, Source, subjects
 from annotations.studies.models import Study
@@ -52,12 +53,12 @@ def cost_lessons(catalogue: Catalogue) -> Iterator[Lesson]:
 
 def _from_experiment(experiment: Experiment) -> Iterator[Lesson]:
     """A test product ran under both titles. The cheaper wins, once the control group's drift is taken out."""
-    ready = experiment.reports.filter(ready=True).order_by("pk")
-    first, second = (ready.filter(period=period).last() for period in (Period.FIRST, Period.SECOND))
-    if not (first and second and (batch := experiment.catalogue.newest_batch())):
+    first, second = (current_report(experiment, period) for period in (Period.FIRST, Period.SECOND))
+    buyers = (experiment.results or {}).get("cpb_from")  # the column that its Table 5 counts buyers by
+    if not (first and second and buyers and (batch := experiment.catalogue.newest_batch())):
         return
-    control_before, control_after = (_spend(_traffic(report, test=False)) for report in (first, second))
-    before, after = (_spend(_traffic(report, test=True), "sku") for report in (first, second))
+    control_before, control_after = (_spend(_traffic(report, test=False), buyers) for report in (first, second))
+    before, after = (_spend(_traffic(report, test=True), buyers, "sku") for report in (first, second))
     busiest: dict[str, np.ndarray] = {}
     for key in sorted(before.keys() & after.keys(), key=lambda key: (-before[key].clicks, key)):
         sku, market = key[0], key[1:]
@@ -79,10 +80,10 @@ def _traffic(report: Report, *, test: bool) -> QuerySet[Traffic]:
     return report.traffic.filter(Exists(report.experiment.members.filter(sku=OuterRef("sku"), test=test)))
 
 
-def _spend(traffic: QuerySet[Traffic], *by: str) -> dict[tuple[str, ...], Spend]:
+def _spend(traffic: QuerySet[Traffic], buyers: str, *by: str) -> dict[tuple[str, ...], Spend]:
     """Totals within each country and currency, where there is enough traffic to tell a cost."""
     totals = traffic.values(*by, "country", "currency").annotate(
-        spent=Sum("cost"), clicked=Sum("clicks"), bought=Sum("buyers")
+        spent=Sum("cost"), clicked=Sum("clicks"), bought=Sum(buyers)
     )
     enough = totals.filter(spent__gt=0, clicked__gte=FEWEST_CLICKS, bought__gte=FEWEST_BUYERS)
     rows = enough.values_list(*by, "country", "currency", "spent", "clicked", "bought")

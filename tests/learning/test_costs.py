@@ -1,4 +1,8 @@
+import pytest
+from django.core.files.base import ContentFile
+
 from annotations.experiments.models import Experiment
+from annotations.experiments.reports import add_report
 from annotations.learning import costs
 from annotations.learning.costs import cost_lessons
 from annotations.publishing.models import Decision, Release, Ruling
@@ -26,11 +30,12 @@ def test_one_cost_column_alone_teaches_nothing(db):
     assert not taught(make_study([row | {"CPC": at + 1} for at, row in enumerate(rows(40))]).batch.catalogue)
 
 
-def test_in_an_experiment_the_cheaper_of_a_products_two_titles_wins_after_the_controls_drift(db):
+@pytest.mark.parametrize("buyers_column", ["Conversions", "Buyers"])
+def test_of_a_test_products_two_titles_the_cheaper_wins_after_the_controls_drift(run_jobs, buyers_column):
     products = rows(7)
     catalogue = make_batch(products).catalogue
     first, second = (Release.objects.create(catalogue=catalogue, name=name) for name in "12")
-    experiment = Experiment.objects.create(catalogue=catalogue, seed=1, first=first, second=second)
+    experiment = Experiment.objects.create(catalogue=catalogue, seed=1, first=first, second=second, balance={"test": 6})
     ruling = Ruling.objects.create(catalogue=catalogue, action="approve")
     for row in products:
         experiment.members.create(sku=row["id"], unit=row["id"][1:], test=row["id"] != "p0")
@@ -39,10 +44,12 @@ def test_in_an_experiment_the_cheaper_of_a_products_two_titles_wins_after_the_co
         second.entries.create(sku=row["id"], decision=None if row["id"] in ("p0", "p6") else decision)
 
     def report(period, traffic):
-        made = experiment.reports.create(period=period, ready=True)
-        for sku, currency, cost, clicks, buyers in traffic:
-            counts = {"impressions": 9999, "clicks": clicks, "conversions": buyers, "buyers": buyers}
-            made.traffic.create(sku=sku, currency=currency, cost=cost, **counts)
+        lines = [f"{sku},{currency},9999,{cost},{clicks},{buyers}" for sku, currency, cost, clicks, buyers in traffic]
+        text = "\n".join([f"Item ID,Currency code,Impr.,Cost,Clicks,{buyers_column}", *lines])
+        add_report(
+            experiment=experiment, period=period, file=ContentFile(text.encode(), "r.csv"), mapping={}, user=None
+        )
+        run_jobs()
 
     report("first", [*((row["id"], "EUR", 100, 100, 10) for row in products), ("p0", "JPY", 10**6, 100, 10)])
     assert not taught(catalogue)

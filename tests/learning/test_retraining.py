@@ -8,6 +8,7 @@ from annotations.generation.runs import untrained_generator
 from annotations.generation.training import delete_model
 from annotations.jobs.control import cancel_job, retry_job
 from annotations.jobs.worker import work_once
+from annotations.learning import teaching
 from annotations.learning.models import Retraining
 from annotations.learning.retrainings import start_retraining
 from annotations.studies.lifecycle import delete_study, open_study
@@ -136,6 +137,22 @@ def test_a_retry_carries_on_after_its_run_was_cancelled(batch, model, rater, run
     retraining.refresh_from_db()
     assert retraining.comparison.state == "draft"
     assert Run.objects.count() == 2
+
+
+def test_a_cancel_while_it_learns_leaves_no_usable_model_and_a_retry_finishes(
+    batch, model, rater, run_jobs, monkeypatch
+):
+    retraining = start_retraining(study=voted_study(batch, model, rater), user=None)
+    with monkeypatch.context() as patch:
+        patch.setattr(teaching, "share_folder", lambda generator: cancel_job(job=retraining.job))
+        run_jobs()
+    stopped = Retraining.objects.get()
+    assert (stopped.job.state, stopped.generator.ready) == ("cancelled", False)
+
+    retry_job(job=stopped.job)
+    run_jobs()
+    done = Retraining.objects.get()
+    assert (done.held_out, done.generator.ready, done.comparison.pair_count) == (stopped.held_out, True, 12)
 
 
 def test_a_deleted_study_stops_the_job_in_one_line(batch, model, rater, run_jobs):
