@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, groupby, pairwise, product
+from itertools import combinations, groupby, pairwise, product, takewhile
 
 from rewriter.headlines import english
 from rewriter.headlines.ad import Ad
@@ -13,6 +13,7 @@ from rewriter.headlines.text import HEADLINE_LIMIT, is_word, tokens, width
 from rewriter.product import Product
 
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
+_AFTER_A_NAME = english.GIFTS | english.OFFERS | english.TAILS
 
 
 def unsupported_claims(headline: str, product: Product) -> list[str]:
@@ -31,6 +32,8 @@ class Facts:
         self.related: set[tuple[str, str]] = set()
         """Pairs of words that share a clause."""
         self.compounds: set[tuple[str, str]] = set()
+        self.heads: set[str] = set()
+        """Words that a name may end with: "loans" in "car loans", but not "car"."""
         self.claims: defaultdict[str, list[Statement]] = defaultdict(list)
         for number, sentence in enumerate(said):
             for word in sentence.words:
@@ -42,6 +45,7 @@ class Facts:
                 named = [word for word in clause if is_content(word)]
                 self.related.update(product(named, named))
                 self.compounds.update(_compounds(clause))
+                self.heads.update(word for word, after in _followed(clause) if _may_end(word, after))
 
 
 class Evidence:
@@ -54,15 +58,22 @@ class Evidence:
         self._spellings = {word for text in ad.passages for word in tokens(text.lower())} | english.GRAMMAR
         self._facts = Facts([*self._said, *self._names])
 
-    def may_join(self, one: str, other: str) -> bool:
-        """False if no headline can hold these two lower-case words side by side. Lets a search give up early."""
-        one, other = root(one), root(other)
-        return (
-            not (is_content(one) and is_content(other))
-            or one in self._subject
-            or _joins(one, [], other, self._facts, self._subject)
-            or any(one in name or other in name for name in self._glued)
-        )
+    def may_go_on(self, written: Sequence[str]) -> bool:
+        """False if the last of these tokens rules out every headline that begins so. Lets a search give up early."""
+        *clause, last = [root(word.lower()) for word in takewhile(is_word, reversed(written))][::-1] or ["and"]
+        at = max((at for at, word in enumerate(clause) if is_content(word)), default=None)
+        if at is None or last in english.CONJUNCTIONS or "and" in clause[at:] or "&" in clause[at:]:
+            return True
+        one, between = clause[at], clause[at + 1 :]
+        if any(one in name or (len(last) > 2 and last in name) for name in self._glued):
+            return True
+        if not is_content(last):
+            return bool(between) or not is_naming(one) or one in self._facts.heads
+        # After the advertiser's name, a colon may yet be put in.
+        return _joins(one, between, last, self._facts, self._subject) or (not between and one in self._subject)
+
+    def passes(self, headline: str) -> bool:
+        return is_well_formed(headline) and not self.unsupported(headline)
 
     def unsupported(self, headline: str) -> list[str]:
         written = [token for token in tokens(headline) if is_word(token)]
@@ -89,6 +100,8 @@ def _faults(headline: list[Sentence], facts: Facts, subject: set[str]) -> Iterat
         return
     for clause in clauses:
         yield from ([word] for word in _affirmed(clause) if is_content(word) and word not in facts.affirmed)
+        ends = [word for word, after in _followed(clause) if is_naming(word) and not is_content(after)]
+        yield from ([word] for word in ends if word not in facts.heads)
         for one, other in pairwise(at for at, word in enumerate(clause) if is_content(word)):
             if not _joins(clause[one], clause[one + 1 : other], clause[other], facts, subject):
                 yield clause[one : other + 1]
@@ -109,7 +122,7 @@ def _joins(one: str, between: Sequence[str], other: str, facts: Facts, subject: 
     if one in english.BROWSING or "online" in (one, other):
         return True
     if between:
-        return (one, other) in facts.related or (other in subject and between[-1] in ("at", "by", "from", "with"))
+        return (one, other) in facts.related or (other in subject and between[-1] in ("at", "from", "with"))
     return (one, other) in facts.compounds or (one in subject and other in english.OFFERS)
 
 
@@ -122,6 +135,15 @@ def _compounds(clause: Sequence[str]) -> Iterator[tuple[str, str]]:
         yield from product(later, earlier)
         if earlier[-1] in english.VERBS:  # "sell your watch"
             yield from product(earlier[-1:], later)
+
+
+def _followed(clause: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each word and the next. The clause's end counts as a word of grammar."""
+    return pairwise([*clause, "and"])
+
+
+def _may_end(word: str, after: str) -> bool:
+    return not is_naming(after) or is_claim(after) or word in english.GIFTS or after in _AFTER_A_NAME
 
 
 def _affirmed(clause: Sequence[str]) -> Iterator[str]:
@@ -166,12 +188,14 @@ def is_well_formed(headline: str) -> bool:
     """Whether it fits, says something, repeats nothing and does not break off."""
     parts = tokens(headline.lower())
     words = [part for part in parts if is_word(part)]
+    ending = list(takewhile(lambda part: part not in ":-", reversed(parts)))  # "Kesh: Tents" claims too much
     return (
         width(headline) <= HEADLINE_LIMIT
         and any(map(is_naming, words))
         and is_word(parts[0])
         and parts[0] not in english.CONJUNCTIONS | {"of"}
         and (is_word(parts[-1]) or parts[-1] == "?")
+        and (len(ending) == len(parts) or sum(map(is_content, ending)) > 1)
         and words[-1] not in english.UNFINISHED
         and not repeats(parts)
     )

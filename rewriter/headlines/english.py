@@ -14,7 +14,7 @@ CONJUNCTIONS = _words("& and or but then plus while")
 PREPOSITIONS = _words("about at by for from in into of on to with")
 _LEADING = _words("a an the your our my their its is are how what why")
 ADVERBS = _words("now today here")
-_OPENERS = _words("get find see learn explore discover need want looking")
+_OPENERS = _words("find see explore discover")
 PLAIN = PREPOSITIONS | _LEADING | ADVERBS | _OPENERS | _words("& and you")
 """Words that promise nothing, so a headline may use them without support."""
 
@@ -24,7 +24,8 @@ UNFINISHED = (
     PREPOSITIONS | _LEADING | CONJUNCTIONS | _OPENERS | NEGATIONS
     | _words("""as than that which who when if until we we'll we're i they can could will would should may might must
         has have be was were do does so very most every any each this these those his her per via over under
-        after before like between through thru just only also what's it's here's that's""")
+        after before like between through thru just only also what's it's here's that's get learn need want
+        looking""")
 )  # fmt: skip
 """No headline ends on one of these."""
 GRAMMAR = UNFINISHED | PLAIN | _words("it us me them he she all more up out there")
@@ -49,6 +50,9 @@ OFFERS = _words("""sale clearance deal offer coupon discount save saving promoti
 GIFTS = _words("""trial demo sample quote estimate shipping delivery return consultation report guide download
     info information ebook webinar tour kit app price rate fee""")
 """Singular. What is free or low ends with one of these: a "free trial download" is no free download."""
+TAILS = _words("""online available solution service pro program collection source specialist expert provider company
+    range selection""")
+"""Singular. A name says the same without these at its end."""
 UNITS = _words("off second minute min hour day week month year thousand million billion percent cent gb mb tb")
 QUALIFIERS = NEGATIONS | _words("""up from over under starting starts low little less almost nearly about around average
     avg among one could may might if win chance""")

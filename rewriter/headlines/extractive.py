@@ -1,7 +1,7 @@
 """The baseline that needs no training, and every model's fallback: the ad's own best phrases."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
 from rewriter.headlines import english
@@ -19,18 +19,18 @@ class Extractor(HeadlineGenerator):
     version = "headline-rules-1"
 
     def _drafts(self, ads: list[tuple[Ad, Evidence]]) -> Iterable[Iterable[Draft]]:
-        return (extracts(ad) for ad, _ in ads)
+        return (extracts(ad, {}) for ad, _ in ads)
 
 
-def extracts(ad: Ad) -> Iterator[Draft]:
-    """Phrases of the ad, those that name its subject first, and last its brand."""
+def extracts(ad: Ad, marks: Mapping[str, float]) -> Iterator[Draft]:
+    """Phrases of the ad, first those that name its subject or hold words that a model marked, and last its brand."""
     names = " ".join((ad.brand, *ad.site, *ad.path, *ad.keywords)).lower()
     counts = Counter(root(word) for text in ad.passages for word in tokens(text.lower()))
 
     def weight(word: str) -> float:
         if not is_naming(word):
-            return -0.1 if word in english.PREPOSITIONS or word in english.VERBS else -0.4
-        return 0.5 + (len(word) > 2 and root(word) in names) + 0.4 * (counts[root(word)] > 1)
+            return -0.1 if word in english.VERBS else -0.4
+        return 0.4 + (len(word) > 2 and root(word) in names) + 0.4 * (counts[root(word)] > 1) + 5 * marks.get(word, 0)
 
     scored: list[tuple[float, Draft]] = []
     for origin, passages in (("description", ad.descriptions), ("keywords", ad.keywords), ("landing page", ad.page)):
@@ -41,7 +41,8 @@ def extracts(ad: Ad) -> Iterator[Draft]:
                 # The guard cannot read other scripts, so there a clause is never cut.
                 for phrase in _phrases(clause) if latin else [clause]:
                     words = [word.lower() for word in phrase]
-                    score = sum(map(weight, words)) + 0.5 * (phrase == clause) - 0.15 * number
+                    edges = 0.6 * (phrase[0] == clause[0]) + 0.2 * (phrase[-1] == clause[-1])
+                    score = sum(map(weight, words)) + edges - 0.3 * number
                     scored.append((score, Draft(headline_of(phrase) if latin else " ".join(phrase), note)))
     yield from (draft for _, draft in sorted(scored, key=lambda pair: -pair[0]))
     yield from (Draft(headline_of(tokens(name)), "The advertiser's name") for name in (ad.brand, ad.host) if name)

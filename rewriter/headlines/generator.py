@@ -10,7 +10,7 @@ from typing import Self
 from rewriter.errors import RewriterError
 from rewriter.generator import Generator
 from rewriter.headlines.ad import Ad
-from rewriter.headlines.claims import Evidence, is_well_formed
+from rewriter.headlines.claims import Evidence
 from rewriter.headlines.english import is_content, root
 from rewriter.headlines.text import HEADLINE_LIMIT, MOST_HEADLINES, is_word, tokens
 from rewriter.product import Product, Rewrite
@@ -68,6 +68,6 @@ def _guarded(drafts: Iterable[Draft], evidence: Evidence) -> Iterator[Draft]:
     given = set()
     for draft in drafts:
         gist = frozenset(root(word) for word in tokens(draft.text.lower()) if is_word(word) and is_content(word))
-        if gist not in given and is_well_formed(draft.text) and not evidence.unsupported(draft.text):
+        if gist not in given and evidence.passes(draft.text):
             given.add(gist)
             yield draft

@@ -1,6 +1,6 @@
 """A beam search that can spell only the words which an ad supports."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,10 +8,12 @@ import torch
 
 from rewriter.headlines.claims import Evidence, repeats
 from rewriter.headlines.network import Network, Source
-from rewriter.headlines.text import HEADLINE_LIMIT, is_word, width
+from rewriter.headlines.text import HEADLINE_LIMIT, headline_of, is_word, width
 
 _MARGIN = 3.5
-"""A beginning that is this much less likely than the best, in nats, is given up."""
+"""A beginning that is this much less promising than the best, in nats, is given up."""
+_REWARD = 3.0
+"""What a word that the model has marked adds to a beginning's promise. Likelihood alone favours short headlines."""
 _MOST_STEPS = 24
 
 
@@ -21,10 +23,13 @@ class _Node:
 
     edges: dict[int, "_Node"] = field(default_factory=dict)
     word: str = ""
+    reward: float = 0.0
+    """The most that a word spelled through here can earn."""
 
 
 class _Beam(NamedTuple):
-    score: float
+    promise: float
+    likelihood: float
     words: tuple[str, ...]
     node: _Node
     """How far the next word has been spelled."""
@@ -41,20 +46,31 @@ class Found(NamedTuple):
 class Search:
     """One ad's beams."""
 
-    def __init__(self, network: Network, words: Sequence[str], evidence: Evidence, beams: int) -> None:
-        self._evidence, self._size = evidence, beams
+    def __init__(self, network: Network, source: Source, words: Sequence[str], evidence: Evidence, beams: int) -> None:
+        self.source, self.size, self._evidence = source, beams, evidence
         places = {network.end: 0}
         self._root = _Node()
+        self._paths: dict[str, list[_Node]] = {}
         for word in words:
-            node = self._root
+            path = [self._root]
             for piece in network.spell(word):
-                option = places.setdefault(piece, len(places))
-                node = node.edges.get(option) or node.edges.setdefault(option, _Node())
-            node.word = node.word or word
+                edges, option = path[-1].edges, places.setdefault(piece, len(places))
+                path.append(edges.get(option) or edges.setdefault(option, _Node()))
+            path[-1].word = path[-1].word or word
+            self._paths[word.lower()] = path[1:]
         self.options = list(places)
-        self.beams = [_Beam(0.0, (), self._root, 0, 0)]
+        self.beams = [_Beam(0.0, 0.0, (), self._root, 0, 0)]
         self.found: list[Found] = []
+        self.marks: dict[str, float] = {}
+        """Each lower-case word's chance of being in the headline, where the model can tell."""
         self._best = -torch.inf
+
+    def mark(self, salience: Sequence[float]) -> None:
+        for word, start in zip(map(str.lower, self.source.words), self.source.starts, strict=True):
+            if is_word(word):
+                self.marks[word] = max(salience[start], self.marks.get(word, 0))
+                for node in self._paths.get(word, ()):
+                    node.reward = max(node.reward, _REWARD * salience[start])
 
     def advance(self, first_row: int, scores: Sequence[Sequence[float]], ranked: Sequence[Sequence[int]]) -> None:
         """Take a step, given each row's log-probabilities and its likeliest options."""
@@ -63,28 +79,31 @@ class Search:
             for row, beam in enumerate(self.beams, first_row)
             for longer in self._grow(beam, row, scores[row], ranked[row])
         ]
-        grown.sort(key=lambda beam: -beam.score)
-        floor = max(self._best, grown[0].score if grown else 0) - _MARGIN - self._size / 8
+        grown.sort(key=lambda beam: -beam.promise)
         self.beams = []
         for beam in grown:
-            if beam.score < floor or len(self.beams) == self._size:
+            lead = max(self._best, (self.beams or [beam])[0].promise)
+            if beam.promise < lead - _MARGIN - self.size / 8 or len(self.beams) == self.size:
                 break
             if beam.node.edges or self._may_end(beam):
                 self.beams.append(beam)
 
     def _grow(self, beam: _Beam, row: int, scores: Sequence[float], ranked: Sequence[int]) -> Iterator[_Beam]:
-        node, words = beam.node, beam.words
+        promise, likelihood, words, node, _, _ = beam
         if node is not self._root:
             for option, child in node.edges.items():
-                yield _Beam(beam.score + scores[option], words, child, row, option)
+                score = scores[option]
+                yield _Beam(promise + score + child.reward - node.reward, likelihood + score, words, child, row, option)
             if not node.word or (node.edges and not self._may_end(beam)):
                 return
             words = (*words, node.word)
-            self.found.append(Found(words, beam.score + scores[0]))
-            self._best = max(self._best, beam.score + scores[0])
+            self.found.append(Found(words, likelihood + scores[0]))
+            if promise + scores[0] > self._best and self._evidence.passes(headline_of(words)):
+                self._best = promise + scores[0]
         for option in ranked:
-            if child := self._root.edges.get(option):
-                yield _Beam(beam.score + scores[option], words, child, row, option)
+            if first := self._root.edges.get(option):
+                score = scores[option]
+                yield _Beam(promise + score + first.reward, likelihood + score, words, first, row, option)
 
     def _may_end(self, beam: _Beam) -> bool:
         """Whether the word that is being spelled may end here."""
@@ -94,23 +113,25 @@ class Search:
         return (
             sum(width(part) + (part not in ",:?") for part in (*before, word)) <= HEADLINE_LIMIT + 1
             and (is_word(word) or is_word(before[-1]))
+            and self._evidence.may_go_on((*before, word))
             and not repeats((*before, word))
-            and self._evidence.may_join(before[-1].lower(), word.lower())
         )
 
 
-def run(
-    network: Network, sources: Sequence[Source], searches: Sequence[Search], beams: int
-) -> list[Mapping[str, float]]:
-    """Run the searches to their ends. Returns each ad's salient words, where the model marks any."""
+def run(network: Network, searches: Sequence[Search]) -> None:
+    """Run the searches to their ends, as one batch."""
     options = network.padded([search.options for search in searches], -1)
-    decoder = network.decoder(sources, options)
+    decoder = network.decoder([search.source for search in searches], options)
+    if decoder.salience is not None:
+        for search, salience in zip(searches, decoder.salience.tolist(), strict=True):
+            search.mark(salience)
+    tried = min(searches[0].size + 4, options.shape[1])
     rows = [(number, number, network.start) for number in range(len(searches))]
     for _ in range(_MOST_STEPS):
         ads, parents, pieces = torch.tensor(rows, device=network.device).T.contiguous()
         scores = decoder.step(ads, parents, pieces).masked_fill(options[ads] < 0, -torch.inf)
-        ranked = scores.topk(min(beams + 4, scores.shape[1])).indices.tolist()
-        listed, first, rows = scores.tolist(), 0, []
+        listed, ranked = scores.tolist(), scores.topk(tried).indices.tolist()
+        first, rows = 0, []
         for number, search in enumerate(searches):
             if count := len(search.beams):
                 search.advance(first, listed, ranked)
@@ -118,13 +139,3 @@ def run(
                 first += count
         if not rows:
             break
-    if decoder.salience is None:
-        return [{} for _ in sources]
-    return [_salient(source, marks) for source, marks in zip(sources, decoder.salience.tolist(), strict=True)]
-
-
-def _salient(source: Source, marks: list[float]) -> dict[str, float]:
-    chances: dict[str, float] = {}
-    for word, start in zip(source.words, source.starts, strict=True):
-        chances[word.lower()] = max(marks[start], chances.get(word.lower(), 0))
-    return chances

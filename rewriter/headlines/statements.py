@@ -70,14 +70,12 @@ class Statement:
         clause = sentence.clauses[number]
         word, before, after = clause[at], clause[:at], clause[at + 1 :]
         name = name_at(after)
-        needs = {*name[-1:], *(part for part in name if is_number(word) and part in english.UNITS)}
+        # "10 cheap tents" are 10 tents, but the "best cheap tents" are not the best tents.
+        needs = {*name[-1:], *(part for part in name if part in english.UNITS or not word.isdigit())} - {"online"}
         if not name or (word == "free" and before[-1:] and before[-1] in english.FREE_OF):
-            needs.update(list(takewhile(is_content, reversed(before)))[:2])
-        if (
-            word in ("free", "complimentary", "off", "unlimited")
-            or (is_number(word) and not word[0].isalnum())
-            or (word.endswith("%"))
-        ):
+            adjacent = list(takewhile(is_content, reversed(before)))[:2]
+            needs.update(adjacent or list(filter(is_content, before))[-1:])
+        if _is_offer(word):
             following = sentence.clauses[number + 1 : number + 2]
             rest = after + [part for other in following if other[0] in english.CONDITIONS for part in other]
             if english.CONDITIONS.intersection(rest):
@@ -108,6 +106,12 @@ def statements(sentence: Sentence) -> Iterator[tuple[str, Statement]]:
         for at, word in enumerate(clause):
             if is_claim(word):
                 yield word, Statement.of(sentence, number, at)
+
+
+def _is_offer(word: str) -> bool:
+    """Whether a claim is about what something costs."""
+    priced = is_number(word) and not (word[0].isdigit() and word[-1].isalnum())
+    return priced or word in ("free", "complimentary", "off", "unlimited")
 
 
 def _qualifiers(before: Sequence[str]) -> frozenset[str]:

@@ -37,7 +37,7 @@ class _Heads(nn.Module):
 
 class T5(Network):
     batch_size = 16
-    epochs = 4
+    epochs = 3
 
     def __init__(self, name: str, *, weights: bool = True) -> None:
         super().__init__()

@@ -24,12 +24,14 @@ from rewriter.product import Product
 
 BEAMS = 8
 _MARKS = (",", ":", "-")
+_UNASKED = sorted(english.PLAIN - {"a", "an"})  # an article that the ad lacks seldom suits its noun
 _ORIGIN = "Written by the model"
 _MOST_WORDS = 300
 _USUAL_WORDS = 3.7
 _MARKED_SHARE = 0.5
-_FLUENCY = 0.02
-_TEMPERATURE = 1.5
+_FLUENCY = 0.01
+_BARE = 0.05
+_TEMPERATURE = 2.0
 
 
 class ModelWriter(HeadlineGenerator):
@@ -56,16 +58,16 @@ class ModelWriter(HeadlineGenerator):
     def _drafts(self, ads: list[tuple[Ad, Evidence]]) -> Iterable[Iterable[Draft]]:
         asked = [(ad, evidence, self.network.source(ad)) for ad, evidence in ads if ad.is_readable]
         written = iter(self.batcher.map(self._write, asked, lambda item: len(item[2].pieces)))
-        return (chain(next(written) if ad.is_readable else (), extracts(ad)) for ad, _ in ads)
+        return (next(written) if ad.is_readable else extracts(ad, {}) for ad, _ in ads)
 
     @torch.inference_mode()
     def _write(self, batch: list[tuple[Ad, Evidence, Source]]) -> list[Iterator[Draft]]:
         beams = max(BEAMS, 2 * self.count)
-        searches = [search.Search(self.network, self._words(ad), evidence, beams) for ad, evidence, _ in batch]
-        marks = search.run(self.network, [source for _, _, source in batch], searches, beams)
+        searches = [search.Search(self.network, source, self._words(ad), facts, beams) for ad, facts, source in batch]
+        search.run(self.network, searches)
         return [
-            _drafted(_best_first(done.found, salient), ad)
-            for (ad, _, _), done, salient in zip(batch, searches, marks, strict=True)
+            chain(_drafted(_best_first(done.found, done.marks), ad), extracts(ad, done.marks))
+            for done, (ad, _, _) in zip(searches, batch, strict=True)
         ]
 
     def _words(self, ad: Ad) -> list[str]:
@@ -80,7 +82,7 @@ class ModelWriter(HeadlineGenerator):
             if is_word(word) and len(word) <= HEADLINE_LIMIT and (known is None or known[1:].islower()):
                 forms[word.lower()] = word
         others = [other for word in forms for other in _other_number(word) if self.network.knows(other)]
-        return [*list(forms.values())[:_MOST_WORDS], *others[:_MOST_WORDS], *sorted(english.PLAIN), *_MARKS]
+        return [*list(forms.values())[:_MOST_WORDS], *others[:_MOST_WORDS], *_UNASKED, *_MARKS]
 
 
 def _other_number(word: str) -> list[str]:
@@ -99,7 +101,6 @@ def _best_first(found: list[search.Found], marks: Mapping[str, float]) -> Iterat
     if not found:
         return
     top = max(candidate.likelihood for candidate in found)
-    found = [candidate for candidate in found if candidate.likelihood > top - 8]
     weights = [math.exp((candidate.likelihood - top) / _TEMPERATURE) for candidate in found]
     keys = [[word.lower() for word in candidate.words if is_word(word)] for candidate in found]
     chances = defaultdict(float, {word: _MARKED_SHARE * mark for word, mark in marks.items()})
@@ -108,7 +109,9 @@ def _best_first(found: list[search.Found], marks: Mapping[str, float]) -> Iterat
         for word in words:
             chances[word] += share * weight
     merits = [
-        2 * sum(map(chances.__getitem__, words)) / (len(words) + _USUAL_WORDS) + _FLUENCY * candidate.likelihood
+        2 * sum(map(chances.__getitem__, words)) / (len(words) + _USUAL_WORDS)
+        + _FLUENCY * candidate.likelihood
+        - _BARE * (sum(map(is_content, words)) == 1)
         for words, candidate in zip(keys, found, strict=True)
     ]
     for number in sorted(range(len(found)), key=lambda number: -merits[number]):

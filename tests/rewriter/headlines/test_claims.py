@@ -14,16 +14,20 @@ INVENTED = [
     ("Daily car news.", "New Car"),
     # The words are all there, and the claim is not.
     ("Bad credit? No card needed for car loans.", "Credit Card Loans"),
+    ("Car loans for students.", "Cars for Students"),
+    ("And close your tickets fast.", "Get Your Tickets"),
     ("Compare credit cards and car loans.", "Credit Card Loans"),
     ("Free returns. Fast shipping.", "Free Shipping"),
     ("Free returns and fast shipping.", "Free Shipping"),
     ("Free car wash for members.", "Free Car"),
     ("Get a free trial download.", "Free Download"),
+    ("The best family tents in town.", "Best Tents"),
+    ("30% off camping lanterns.", "30% Off Lanterns"),
     ("Best service. Used boats.", "Best Boats"),
     ("Boots $20 and hats $5.", "Boots $5"),
     ("Boots $20, hats $5.", "Hats $20"),
     ("New boots in. 30% off hats.", "Boots - 30% Off"),
-    ("Sturdy boots. Hats on sale.", "Boots: Sale"),
+    ("Sturdy boots. Hats on sale.", "Boots on Sale"),
     ("Our alarms save you 20% on home insurance.", "Save 20% on Alarms"),
     ("Tents with a 2 year warranty.", "2 Warranty"),
     ("We buy gold. We sell silver.", "Sell Gold"),
@@ -54,7 +58,8 @@ SUPPORTED = [
     ("Free shipping over $50.", "Free Shipping Over $50"),
     ("Boots from $1,299.50 while they last.", "Boots from $1,299.50"),
     ("Quotes for car insurance.", "Car Insurance Quotes"),
-    ("The best family tents in town.", "Best Tents"),
+    ("The best family tents in town.", "Best Family Tents"),
+    ("10 sturdy tents.", "10 Tents"),
     ("We repair any bike.", "Repair Your Bikes"),
     ("No annual fee.", "No Annual Fee"),
     ("Start a risk free trial.", "Risk Free Trial"),
@@ -70,6 +75,10 @@ def test_an_invented_claim_is_found(description, headline):
 @pytest.mark.parametrize(("description", "headline"), SUPPORTED)
 def test_what_the_ad_says_may_be_said(description, headline):
     assert unsupported_claims(headline, ad(description)) == []
+
+
+def test_an_offer_does_not_move_to_a_word_of_the_url():
+    assert unsupported_claims("Tents - Free", ad("Compare prices for free.", display_url="kesh.example/tents"))
 
 
 def test_the_fault_is_named_in_the_headlines_own_words():
@@ -120,6 +129,7 @@ def test_nothing_else_is(source):
         "Tents for for Families",
         "Tents for Your",
         "Tents:",
+        "Kesh: Tents",
         "And Tents",
         "Get Your Now",
         "Sturdy Family Tents and Shelter",

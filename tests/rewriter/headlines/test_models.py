@@ -29,8 +29,9 @@ def untrained(request, tmp_path):
 
 @torch.inference_mode()
 def test_the_batched_search_gives_each_headline_the_likelihood_that_training_would(untrained):
-    searches = [search.Search(untrained, ["steel", "kettles", "family", "tents"], Evidence(one), 4) for one in ADS]
-    search.run(untrained, [untrained.source(one) for one in ADS], searches, 4)
+    allowed = ["steel", "kettles", "family", "tents"]
+    searches = [search.Search(untrained, untrained.source(one), allowed, Evidence(one), 4) for one in ADS]
+    search.run(untrained, searches)
     for one, done in zip(ADS, searches, strict=True):
         assert len(done.found) >= 2
         for words, likelihood in done.found:
