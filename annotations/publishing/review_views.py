@@ -1,0 +1,74 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotations.accounts.access import ADMINS, ANALYSTS, allow, signed_in
+from annotations.errors import Refusal
+from annotations.publishing.approving import HELD_BACK, decide, decide_all, rewrite_the_rest
+from annotations.publishing.evidence import studies_of
+from annotations.publishing.proposals import ONLY, STATES
+from annotations.publishing.serializers import BulkRequest, DecisionRequest, ReviewQuery, review_of, selection_of, valid
+from annotations.studies.models import Study
+
+
+@allow(ANALYSTS)
+def review(request: HttpRequest, pk: int) -> HttpResponse:
+    query = valid(ReviewQuery, {"state": "waiting"} | request.GET.dict())
+    review = review_of(pk, query)
+    run = review.run
+    context = {"review": review, "run": run, "catalogue": run.batch.catalogue, "query": query, "states": STATES}
+    if run.ready:
+        context["counts"] = review.counts()
+        if "HX-Request" in request.headers:
+            return render(request, "publishing/counts.html", context)
+        rows, following = review.page(selection_of(query), after=query["after"])
+        bulk = run.rulings.filter(selection__isnull=False).select_related("job").order_by("pk").last()
+        context |= {
+            "rows": rows,
+            "following": following,
+            "onlys": ONLY,
+            "has_confidence": run.rewrites.filter(confidence__isnull=False).exists(),
+            "studies": studies_of(run),
+            "is_newest": run.batch == run.batch.catalogue.newest_batch(),
+            "bulk": bulk,
+            "held": [(bulk.outcome[key], why) for key, why in HELD_BACK.items() if bulk and key in bulk.outcome],
+        }
+    return render(request, "publishing/review.html", context)
+
+
+@allow(ADMINS)
+@require_POST
+def decide_one(request: HttpRequest, pk: int) -> HttpResponse:
+    """Answers with the row as it now stands."""
+    review = review_of(pk, valid(ReviewQuery, request.GET))
+    edit = request.POST.get("text")
+    given = valid(DecisionRequest, request.POST.dict() | {"texts": [] if edit is None else edit.split("\n")})
+    context: dict[str, object] = {"review": review, "run": review.run}
+    try:
+        ruling = decide(
+            review=review, sku=given["id"], action=given["action"], texts=given["texts"], user=signed_in(request)
+        )
+        context["left"] = sum(ruling.outcome.values()) - ruling.outcome["decided"]
+    except Refusal as error:
+        if not review.family(given["id"]):
+            raise
+        context |= {"error": error, "draft": edit}
+    return render(request, "publishing/proposal.html", context | {"row": review.family(given["id"])[0]})
+
+
+@allow(ADMINS)
+@require_POST
+def decide_many(request: HttpRequest, pk: int) -> HttpResponse:
+    query = valid(BulkRequest, request.POST)
+    review = review_of(pk, query)
+    decide_all(review=review, action=query["action"], selection=selection_of(query), user=signed_in(request))
+    return redirect(reverse("publishing:review", args=[pk], query={"study": review.study.pk} if review.study else None))
+
+
+@allow(ADMINS)
+@require_POST
+def rest(request: HttpRequest, pk: int) -> HttpResponse:
+    run = rewrite_the_rest(study=get_object_or_404(Study, pk=pk), user=signed_in(request))
+    tested = not run.ready or studies_of(run).filter(pk=pk).exists()
+    return redirect(reverse("publishing:review", args=[run.pk], query={"study": pk} if tested else None))
