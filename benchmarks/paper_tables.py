@@ -1,8 +1,8 @@
 """Tables 3, 6 and 8 of the title paper, adapted to two cores, and a row for each backbone.
 
 The paper trained ProphetNet-large for seven days on tens of millions of private titles. Here every row is a pointer
-model trained for MINUTES on a sample of train.csv, so only the order of the rows can be compared with the paper's.
-Tests are the fixed shuffles of recovery.csv. Table 6 takes the top-level category with the most titles in train.csv,
+model trained without its primer for MINUTES on a sample of train.csv, so only the order of the rows can be compared
+with the paper's. Tests are the fixed shuffles of recovery.csv. Table 6 takes the top-level category with the most titles in train.csv,
 of those that recovery.csv also has. The language backbones get the same time and a smaller test; ProphetNet is a
 small one trained from scratch.
 """
@@ -37,7 +37,7 @@ def run(data: Path | None) -> dict[str, Any]:
     with model_store() as store:
 
         def row(name: str, products: list[Product], **settings: Any) -> dict[str, float]:
-            folder = trained(store / name, lambda: sample, TrainSettings(minutes=MINUTES, **settings))
+            folder = trained(store / name, lambda: sample, TrainSettings(minutes=MINUTES, primer=False, **settings))
             card = read_card(folder)
             effort = {"examples": sum(card["examples"].values()), "cpu_seconds": card["cpu_seconds"]}
             return accuracies(load(folder), products) | effort

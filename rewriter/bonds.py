@@ -29,6 +29,9 @@ def bonds(clues: Clues) -> list[bool]:
             bound[index] = title.gaps[index][1] in "-–" and keys[index - 1][0].isdigit() and is_number(keys[index])
         else:
             bound[index] = _leans(keys, index) or ("," in before and _RUN_TOGETHER.search(before) is not None)
+    for _, stop in clues.filler:
+        if stop < len(title) and keys[stop].isdigit():
+            bound[stop] = False  # "New 7034" is no name with its number.
     for start, stop in (
         *_brackets(title),
         *_fitments(title),

@@ -21,7 +21,7 @@ _PLAIN: dict[int, str | None] = {
 
 def clean_title(text: str) -> str:
     """Decode HTML entities, narrow full-width forms, and drop control characters and stray spaces."""
-    if text.isascii() and ";" not in text and text.isprintable():
+    if text.isascii() and ";" not in text and "&amp " not in text and text.isprintable():
         return " ".join(text.split()) if "  " in text else text.strip()
     # One pass can uncover work for the next, as in "&#xFF06;amp;".
     while (cleaned := _clean_once(text)) != text:
@@ -30,7 +30,7 @@ def clean_title(text: str) -> str:
 
 
 def _clean_once(text: str) -> str:
-    text = _WIDE_COMMA.sub(", ", _ENTITY.sub(_decode, text)).translate(_PLAIN)
+    text = _WIDE_COMMA.sub(", ", _ENTITY.sub(_decode, text).replace("&amp ", "& ")).translate(_PLAIN)
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 

@@ -36,6 +36,8 @@ class TrainSettings:
     """Which of the paper's four steps run. Without "pretrained", the weights start at random."""
     category: str = ""
     """Makes a category-specific model: the last step takes only titles with this level in their category path."""
+    primer: bool = True
+    """Without the primer a pointer model spends all its time on recovery, as in the paper, and rewrites poorly."""
     alphas: tuple[float, ...] = (1.0, 0.5)
     """Eq. 1's weights for the next word, the word after it, and so on (pointer and ProphetNet)."""
 

@@ -4,24 +4,36 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rewriter.chunks import Role
-from rewriter.ordering.proposals import Order
+from rewriter.ordering.proposals import Order, places
 from rewriter.ordering.reading import Reading
 from rewriter.words import EARLY, VISIBLE
+
+# How odd the first of two neighbours sounds once the second has gone ahead without it.
+_STRANDED: dict[tuple[int, int], float] = {
+    (Role.DESCRIPTION, Role.TYPE): 1.0,
+    (Role.DESCRIPTION, Role.DESCRIPTION): 0.8,
+    (Role.DESCRIPTION, Role.ATTRIBUTE): 0.4,
+    (Role.AUDIENCE, Role.TYPE): 1.0,
+    (Role.KEYWORD, Role.TYPE): 0.8,
+    (Role.TYPE, Role.TYPE): 1.0,
+}
 
 
 class Features(NamedTuple):
     type_early: float
     """The product type ends by character 35."""
     type_depth: float
-    """How far in it ends, in hundreds of characters."""
+    """How far in it ends, in hundreds of characters. Nothing is gained before the 32nd."""
     category_early: float
     """The noun that the category names ends by character 35."""
     brand_first: float
     type_before_brand: float
     filler_in_view: float
     attributes_in_view: float
-    """Up to three."""
+    """Up to four."""
     changed: float
+    needless: float
+    """Phrases move in a title so short that an ad shows all of it."""
     cuts: float
     doubtful_cuts: float
     """The chances, summed, that a cut falls inside a phrase."""
@@ -40,81 +52,83 @@ class Features(NamedTuple):
 
 
 def features(reading: Reading, order: Order) -> Features:
-    title, roles, opens, ends = reading.title, reading.roles, reading.opens, reading.ends
-
-    def place(word: int) -> int:
-        """The character at which the word starts in this order."""
-        before = 0
-        for start, stop in order:
-            if start <= word < stop:
-                break
-            before += ends[stop] - ends[start]
-        return before + ends[word] - ends[start]
-
+    title, roles, ends = reading.title, reading.roles, reading.ends
+    place = places(reading, order)
     type_at = 0
     early = depth = category_early = displaced = 0.0
     if reading.kinds:
-        type_at, kind = min((place(kind.head) + len(title.words[kind.head]), kind) for kind in reading.kinds)
+        type_at, kind = min((place[kind.head] + len(title.words[kind.head]), kind) for kind in reading.kinds)
         sure = reading.kinds[0].sure
-        early, depth = sure * _earliness(type_at), sure * min(max(type_at, 20), 90) / 100
+        early, depth = sure * _earliness(type_at), sure * min(max(type_at, 32), 78) / 100
         if (named := reading.kinds[-1]).in_category:
-            category_early = place(named.head) + len(title.words[named.head]) <= EARLY
-        for index in range(kind.start if len(order) > 1 else 0):
-            if roles[index] in (Role.DESCRIPTION, Role.AUDIENCE) and place(index) > type_at:
-                displaced += 1 if roles[index] == Role.DESCRIPTION else 4
+            category_early = place[named.head] + len(title.words[named.head]) <= EARLY
+        overtaken = [roles[index] for index in range(kind.start) if place[index] > type_at]
+        displaced = overtaken.count(Role.DESCRIPTION) + 5 * overtaken.count(Role.AUDIENCE)
+    brand_at = place[reading.brand[0]] if reading.brand else -1
+    shown = sum(place[start] + ends[stop] - ends[start] <= VISIBLE + 1 for start, stop in reading.attributes)
 
-    brand_at = place(reading.brand[0]) if reading.brand else -1
-    in_view = 0.0
-    content = ends[-1] - sum(ends[stop] - ends[start] for start, stop in reading.filler)
-    for start, stop in reading.filler:
-        if (at := place(start)) < content:
-            in_view = max(
-                in_view, min(reading.sure[start:stop]) * (1 if at <= type_at else 0.5 if at < VISIBLE else 0.2)
-            )
-
-    cuts = doubtful = parted = stranded = orphaned = run_on = 0.0
-    for cut, _ in order:
-        if cut:
-            before, after = roles[cut - 1], roles[cut]
-            doubtful += 1 - opens[cut]
-            if Role.FILLER in (before, after):
-                continue
-            cuts += 1
-            if not title.separated(cut):
-                parted += after == Role.NAME and before in (Role.BRAND, Role.NAME)
-                stranded += before == Role.DESCRIPTION and (place(cut - 1) > type_at or not reading.kinds)
-                orphaned += after == Role.COMPLEMENT
+    # Lifting filler out parts nothing, and a separator marks a place where the seller had already stopped.
+    cuts = [cut for cut, _ in order if cut and Role.FILLER not in roles[cut - 1 : cut + 1]]
+    rough = [cut for cut in cuts if not title.separated(cut)]
+    parted = sum(roles[cut] == Role.NAME and roles[cut - 1] in (Role.BRAND, Role.NAME) for cut in rough)
+    opener = next((index for index, role in enumerate(roles) if role != Role.FILLER), 0)
+    name_overtaken = roles[opener] in (Role.BRAND, Role.NAME) and brand_at < 0 and 0 < type_at < place[opener]
     first = order[0][0]
-    if roles[0] in (Role.BRAND, Role.NAME) and first and brand_at < 0:
-        parted += 1
-    ragged = first > 0 and (
-        roles[first] == Role.COMPLEMENT or (title.words[first].islower() > title.words[0].islower())
-    )
-    shown = sum(place(start) + ends[stop] - ends[start] <= VISIBLE + 1 for start, stop in reading.attributes)
-    for (_, stop), (start, _) in pairwise(order):
-        left, right = title.keys[stop - 1], title.keys[start]
-        if roles[start] != Role.FILLER and not title.separated(start):
-            run_on += left == right or (left[-1].isdigit() and right.isdigit())
-            run_on += 0.5 * (roles[stop - 1] == Role.COMPLEMENT)
+    lowered = title.words[first].islower() and not title.words[0].islower()
     return Features(
         type_early=early,
         type_depth=depth,
         category_early=category_early,
         brand_first=brand_at == 0,
         type_before_brand=0 < type_at <= brand_at,
-        filler_in_view=in_view,
-        attributes_in_view=min(shown, 3),
+        filler_in_view=_filler_in_view(reading, place, type_at),
+        attributes_in_view=min(shown, 4),
         changed=len(order) > 1,
-        cuts=cuts,
-        doubtful_cuts=doubtful,
-        name_parted=parted,
-        stranded=stranded,
+        needless=bool(cuts) and ends[-1] <= VISIBLE - 5,
+        cuts=len(cuts),
+        doubtful_cuts=sum(1 - reading.opens[cut] for cut, _ in order),
+        name_parted=parted + 1.3 * name_overtaken,
+        stranded=_stranded(reading, order, [cut for cut in rough if place[cut - 1] > type_at]),
         displaced=displaced,
-        orphaned=orphaned,
-        ragged_start=ragged,
-        run_on=run_on,
+        orphaned=sum(1 if title.keys[cut] == "for" else 0.5 for cut in rough if roles[cut] == Role.COMPLEMENT),
+        ragged_start=first > 0 and (lowered or roles[first] == Role.COMPLEMENT),
+        run_on=_run_on(reading, order),
     )
 
 
 def _earliness(character: int) -> float:
-    return 1.0 if character <= EARLY else max(0.0, 0.6 - (character - EARLY) / 25)
+    return 1.0 if character <= EARLY else max(0.0, 0.7 - (character - EARLY) / 30)
+
+
+def _filler_in_view(reading: Reading, place: list[int], type_at: int) -> float:
+    """By the worst of it: ahead of the type, else within view, else anywhere but at the end."""
+    content = reading.ends[-1] - sum(reading.ends[stop] - reading.ends[start] for start, stop in reading.filler)
+    worst = 0.0
+    for start, stop in reading.filler:
+        if place[start] < content:
+            weight = 1 if place[start] <= type_at else 0.5 if place[start] < VISIBLE else 0.2
+            worst = max(worst, weight * min(reading.sure[start:stop]))
+    return worst
+
+
+def _stranded(reading: Reading, order: Order, cuts: list[int]) -> float:
+    """A stranded word jars at the end of a clause, and hardly shows ahead of a pile of other keywords."""
+    roles, title = reading.roles, reading.title
+    total = 0.0
+    for (_, stop), (start, end) in pairwise([*order, (0, 0)]):
+        if stop in cuts:
+            piled = end - start >= 3 and roles[start] != Role.COMPLEMENT and title.words[start][0] not in "(["
+            piled = piled and not any(map(title.separated, range(start, start + 3)))
+            total += _STRANDED.get((roles[stop - 1], roles[stop]), 0) * (0.35 if piled else 1)
+    return total
+
+
+def _run_on(reading: Reading, order: Order) -> float:
+    roles, title = reading.roles, reading.title
+    total = 0.0
+    for (_, stop), (start, _) in pairwise(order):
+        if roles[start] != Role.FILLER and not title.separated(start):
+            left, right = title.keys[stop - 1], title.keys[start]
+            total += left == right or (left[-1].isdigit() and right.isdigit())
+            total += 0.5 * (roles[stop - 1] == Role.COMPLEMENT)
+    return total

@@ -1,9 +1,10 @@
 """Orders of whole phrases that might be better than the seller's. The scorer decides whether one is."""
 
 from collections.abc import Iterator
-from itertools import accumulate, product
+from itertools import product
 
 from rewriter.chunks import Role
+from rewriter.lexicon import COLOURS, MATERIALS
 from rewriter.ordering.reading import BOUNDARY, Kind, Reading
 from rewriter.words import EARLY, VISIBLE, Span, merged
 
@@ -20,7 +21,7 @@ def propose(reading: Reading) -> list[Order]:
     if brand and min(reading.opens[brand[0]], reading.opens[brand[1]]) < BOUNDARY:
         brand = None  # It is part of a longer phrase.
     late_brand = brand is not None and any(role != Role.FILLER for role in reading.roles[: brand[0]])
-    orders = [[everything]]
+    orders = [[everything], _without([everything], filler[:1]) + filler[:1]]
     for front in ([], [brand]) if brand and late_brand else ([],):
         lifted = sorted(filler + front)
         plans = [[everything], *(plan for kind in reading.kinds for plan in _type_forward(reading, kind, lifted))]
@@ -31,23 +32,44 @@ def propose(reading: Reading) -> list[Order]:
     return list(dict.fromkeys(tuple(merged(order)) for order in orders))
 
 
+def places(reading: Reading, order: Order) -> list[int]:
+    """The character at which each word starts in this order."""
+    ends = reading.ends
+    place, before = ends[:-1], 0
+    for start, stop in order:
+        if shift := before - ends[start]:
+            place[start:stop] = [end + shift for end in ends[start:stop]]
+        before += ends[stop] - ends[start]
+    return place
+
+
 def attributes_forward(reading: Reading, order: Order) -> Order | None:
     """The order with up to two attributes brought into view, ahead of the first repeated name for the product."""
     roles, ends = reading.roles, reading.ends
     if not reading.kinds or not reading.attributes or ends[-1] <= VISIBLE:
         return None
     words = [index for span in order for index in range(*span)]
-    reach = dict(zip(words, accumulate(ends[index + 1] - ends[index] for index in words), strict=True))
-    hidden = [span for span in reading.attributes if reach[span[1] - 1] > VISIBLE and span[1] - span[0] <= 4][:2]
+    place = places(reading, order)
+    hidden = [
+        (start, stop)
+        for start, stop in reading.attributes
+        if place[start] + ends[stop] - ends[start] > VISIBLE + 1 and _is_worth_moving(reading, start, stop)
+    ][:2]
     at = min(words.index(kind.stop - 1) for kind in reading.kinds) + 1
     while at < len(words) and (roles[words[at]] not in _SECONDARY or reading.opens[words[at]] < 0.8):
         at += 1
-    repeats = sum(roles[index] in (Role.TYPE, Role.KEYWORD) for index in words[at:] if reach[index] <= VISIBLE)
+    repeats = sum(roles[index] in (Role.TYPE, Role.KEYWORD) for index in words[at:] if place[index] < VISIBLE)
     # A title in clauses has been put in order by its seller.
     if not hidden or repeats < 2 or any(map(reading.title.separated, range(hidden[-1][1]))):
         return None
     before, after = ([(index, index + 1) for index in part] for part in (words[:at], words[at:]))
     return tuple(merged(before + hidden + _without(merged(after), hidden)))
+
+
+def _is_worth_moving(reading: Reading, start: int, stop: int) -> bool:
+    """A figure, a colour, a material or a short feature, but not a lone adjective such as "Wicking"."""
+    word = reading.title.keys[start]
+    return 2 <= stop - start <= 4 or (stop - start == 1 and (not word.isalpha() or word in COLOURS | MATERIALS))
 
 
 def _type_forward(reading: Reading, kind: Kind, lifted: list[Span]) -> Iterator[list[Span]]:
@@ -65,15 +87,13 @@ def _type_forward(reading: Reading, kind: Kind, lifted: list[Span]) -> Iterator[
         if title.separated(starts[-1]) or roles[cut] in (Role.BRAND, Role.COMPLEMENT):
             break
         starts.append(cut)
-    stops = [kind.stop]
-    if kind.stop < len(title) and roles[kind.stop] == Role.COMPLEMENT and not title.separated(kind.stop):
-        stops.append(next(index for index in range(kind.stop + 1, len(opens)) if opens[index] >= 0.7))
+    stops = {kind.stop, _fitment_end(reading, kind.stop)}
     branded = reading.brand[1] if reading.brand and reading.brand not in lifted else 0
     for lead, start in product(cuts, starts):
         if lead >= start or lead < branded <= start or length(0, lead) + length(start, kind.stop) > _OPENING_LIMIT:
             continue
         audience = _audience(reading, lead, start)
-        for stop in stops:
+        for stop in sorted(stops):
             yield [(0, lead), (start, stop), (lead, start), (stop, len(title))]
             if audience:
                 yield [
@@ -84,6 +104,20 @@ def _type_forward(reading: Reading, kind: Kind, lifted: list[Span]) -> Iterator[
                     (audience[1], start),
                     (stop, len(title)),
                 ]
+
+
+def _fitment_end(reading: Reading, start: int) -> int:
+    """Where a "for iPhone 13" after the type ends. Any other complement stays behind.
+
+    Taken along, it would capture what comes next: "Kayak with Oars 2-Person Inflatable".
+    """
+    title = reading.title
+    if start == len(title) or title.keys[start] not in ("for", "fits", "compatible") or title.separated(start):
+        return start
+    stop = next(index for index in range(start + 1, len(reading.opens)) if reading.opens[index] >= 0.7)
+    names_model = any(map(str.isdigit, title.text(start, stop)))
+    list_goes_on = title.separated(stop) and reading.roles[stop] == Role.COMPLEMENT
+    return stop if names_model and not list_goes_on else start
 
 
 def _audience(reading: Reading, first: int, last: int) -> Span | None:

@@ -18,7 +18,18 @@ BOUNDARY = 0.4
 _MODEL_CODE = re.compile(r"(?!uv)[a-z]+-?\d[\w-]*")
 _HOLD_ATTRIBUTES = (Role.TYPE, Role.COMPLEMENT)
 # These sound like sales talk, but a buyer filters by them.
-_NOT_FILLER = {"original", "genuine", "authentic", "official", "used", "refurbished", "custom", "customized", "oem"}
+_NOT_FILLER = {
+    "original",
+    "genuine",
+    "authentic",
+    "official",
+    "used",
+    "refurbished",
+    "custom",
+    "customized",
+    "oem",
+    "edition",
+}
 
 
 class Labels(NamedTuple):
@@ -119,7 +130,7 @@ def _brand(clues: Clues, labels: Labels) -> Span | None:
     if clues.brand:
         return clues.brand if roles[clues.brand[0]] == Role.BRAND else None
     for start, stop in _runs([role == Role.BRAND for role in roles]) if Role.BRAND in roles else ():
-        if all(role == Role.FILLER for role in roles[:start]) or min(labels.sure[start:stop]) > 0.9:
+        if all(role == Role.FILLER for role in roles[:start]) or min(labels.sure[start:stop]) > 0.95:
             return start, stop
     return None
 
@@ -130,7 +141,10 @@ def _filler(clues: Clues, labels: Labels) -> list[Span]:
     if Role.FILLER not in roles:
         return []
     keys = clues.title.keys
-    marked = [role == Role.FILLER and sure[at] > 0.6 and keys[at] not in _NOT_FILLER for at, role in enumerate(roles)]
+    marked = [
+        role == Role.FILLER and (sure[at] == 1 or (sure[at] > 0.6 and keys[at] not in _NOT_FILLER))
+        for at, role in enumerate(roles)
+    ]
     for start, stop in wordlist("names").find(clues.stems):
         if sure[start] < 1:
             marked[start:stop] = [False] * (stop - start)
@@ -161,11 +175,20 @@ def _kinds(clues: Clues, labels: Labels, ends: list[int]) -> list[Kind]:
             kinds.pop()
         # An earlier noun that might be the product makes this one less sure: it may be only an accessory.
         rival = max(heads[:start], default=0) if head == first else 0
+        if _follows_another_product(clues, start):
+            rival = max(rival, 0.8)
         kinds.append(Kind(start, stop, head, max(heads[start:stop]) * (1 - rival), head == named))
     # A sure name gives way to a synonym only if it comes late, and never to a bare noun such as "Swimwear".
     depth = sum(ends[index + 1] - ends[index] for index in range(first + 1) if roles[index] != Role.FILLER)
     bare = kinds[-1].stop - kinds[-1].start < min(2, kinds[0].stop - kinds[0].start)
     return kinds[:1] if kinds[0].sure > 0.8 and (depth <= EARLY + 10 or bare) else kinds
+
+
+def _follows_another_product(clues: Clues, start: int) -> bool:
+    """As the tablet does in "Glove for Artists and Any Drawing Tablet"."""
+    keys = clues.title.keys[:start]
+    preposition = next((index for index, word in enumerate(keys) if word in ("for", "with")), 0)
+    return preposition > 0 and wordlist("types").ending_at(clues.stems, preposition - 1) > 0
 
 
 def _attributes(labels: Labels) -> list[Span]:

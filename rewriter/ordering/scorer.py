@@ -16,20 +16,21 @@ _FILE = "scorer.json"
 PRIOR = Features(
     type_early=1.6,
     type_depth=-4.0,
-    category_early=0.6,
+    category_early=0.5,
     brand_first=1.5,
     type_before_brand=-1.5,
     filler_in_view=-2.5,
     attributes_in_view=0.75,
     changed=-0.3,
+    needless=-0.6,
     cuts=-0.15,
     doubtful_cuts=-2.5,
     name_parted=-2.2,
-    stranded=-0.4,
-    displaced=-0.12,
-    orphaned=-0.9,
+    stranded=-0.8,
+    displaced=-0.16,
+    orphaned=-0.5,
     ragged_start=-0.5,
-    run_on=-0.8,
+    run_on=-0.7,
 )
 
 

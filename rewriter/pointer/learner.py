@@ -68,7 +68,7 @@ class PointerLearner(Learner):
         while True:
             # The primer gets most of a run until it is learned, and most of any run with few titles to learn from.
             share = max(0.1, 0.6 * (1 - self._primed / _PRIMER_LEARNED), min(0.85, 1 - titles / 3000))
-            if random.random() < share:
+            if self.settings.primer and random.random() < share:
                 self._primed += 1
                 example = next(primer)
             else:

@@ -55,6 +55,11 @@ def rewritten(line, scorer=None, **columns):
             'Put "Phone Case" earlier',
         ),
         (
+            "b:Alto n:Explorer a:Two Person a:Puncture Resistant a:Vinyl t:Kayak c:with Aluminium Oars",
+            "Alto Explorer Kayak Two Person Puncture Resistant Vinyl with Aluminium Oars",
+            'Put "Kayak" earlier',
+        ),
+        (
             "t:Camping Stove t:Gas Burner k:Picnic k:Hiking t:Outdoor Cooker k:Survival Gear t:Furnace "
             "a:3000W a:Titanium",
             "Camping Stove 3000W Titanium Gas Burner Picnic Hiking Outdoor Cooker Survival Gear Furnace",
@@ -73,6 +78,10 @@ def test_brand_and_type_come_early_and_filler_last(line, text, reason):
     [
         ("b:Alto a:Steel t:Water Bottle a:750 ml f:Hot Sale", "Already in a good order"),
         ("b:Alto t:Welding Goggles a:Shade 5 a:Flip Front a:Vented t:Workshop Eyewear", "Already in a good order"),
+        (
+            "a:Black a:Two Finger a:Anti Smudge k:Glove c:for Artists and Any t:Drawing Tablet",
+            "No order is clearly better",
+        ),
         ("n:Quiet Harbour Evenings a:Paperback", "No product type found"),
         ("b:Alto n:Grand Northern Expedition Series t:Kayak", "No order is clearly better"),
     ],

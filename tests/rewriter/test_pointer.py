@@ -68,12 +68,12 @@ def test_the_loss_is_equation_one():
 
 def test_the_network_learns_a_shops_order(tiny_encoder, shop):
     torch.manual_seed(0)
-    learner = PointerLearner(TrainSettings(pretrained=tiny_encoder))
+    learner = PointerLearner(TrainSettings(pretrained=tiny_encoder, primer=False))
     random = Random(0)
     examples = learner.examples("shuffled", iter(lambda: random.choice(shop), None), 10**6, random)
     optimizer = torch.optim.AdamW(learner.parameters(), 8e-3)
     for _ in range(80):
-        learner([example for _ in range(50) if (example := next(examples)).example.order]).backward()
+        learner([next(examples) for _ in range(24)]).backward()
         optimizer.step()
         optimizer.zero_grad()
     assert learner.generator().recover(["Water Bottle Steel Kesh Red"]) == ["Kesh Red Steel Water Bottle"]

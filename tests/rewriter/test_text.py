@@ -23,6 +23,7 @@ from tests.rewriter.odd import titles
     [
         ("  Steel   Bottle ", "Steel Bottle"),
         ("Men&#39;s 38&quot; Salt &amp;amp; Pepper", "Men's 38\" Salt & Pepper"),
+        ("Salt &amp Pepper", "Salt & Pepper"),
         ("pens&notebooks; R&D &bogus;", "pens&notebooks; R&D &bogus;"),
         ("Mug\x00\x07\u200b\tBlue\xa0Large\n", "Mug Blue Large"),
         ("【Sale】Ｍｕｇ，Blue（2）１，０００", "[Sale] Mug, Blue (2) 1,000"),
