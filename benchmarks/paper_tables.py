@@ -2,9 +2,9 @@
 
 The paper trained ProphetNet-large for seven days on tens of millions of private titles. Here every row is a pointer
 model trained without its primer for MINUTES on a sample of train.csv, so only the order of the rows can be compared
-with the paper's. Tests are the fixed shuffles of recovery.csv. Table 6 takes the top-level category with the most titles in train.csv,
-of those that recovery.csv also has. The language backbones get the same time and a smaller test; ProphetNet is a
-small one trained from scratch.
+with the paper's. Tests are the fixed shuffles of recovery.csv. Table 6 takes the top-level category with the most
+titles in train.csv, of those that recovery.csv also has; its first row, like the paper's, starts from random weights.
+The language backbones get the same time and a smaller test. ProphetNet is a small one trained from scratch.
 """
 
 from collections import Counter

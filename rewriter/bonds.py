@@ -32,12 +32,7 @@ def bonds(clues: Clues) -> list[bool]:
     for _, stop in clues.filler:
         if stop < len(title) and keys[stop].isdigit():
             bound[stop] = False  # "New 7034" is no name with its number.
-    for start, stop in (
-        *_brackets(title),
-        *_fitments(title),
-        *clues.attributes,
-        *([clues.brand] if clues.brand else []),
-    ):
+    for start, stop in filter(None, (*_brackets(title), *_fitments(title), *clues.attributes, clues.brand)):
         bound[start + 1 : stop] = [True] * (stop - start - 1)
     return bound
 

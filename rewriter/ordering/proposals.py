@@ -67,8 +67,10 @@ def attributes_forward(reading: Reading, order: Order) -> Order | None:
 
 
 def _is_worth_moving(reading: Reading, start: int, stop: int) -> bool:
-    """A figure, a colour, a material or a short feature, but not a lone adjective such as "Wicking"."""
+    """A figure, a colour, a material or a short feature, but not an aside in brackets or a lone adjective."""
     word = reading.title.keys[start]
+    if reading.title.words[start][0] in "([":
+        return False
     return 2 <= stop - start <= 4 or (stop - start == 1 and (not word.isalpha() or word in COLOURS | MATERIALS))
 
 

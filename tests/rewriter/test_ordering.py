@@ -56,7 +56,7 @@ def rewritten(line, scorer=None, **columns):
         ),
         (
             "b:Alto n:Explorer a:Two Person a:Puncture Resistant a:Vinyl t:Kayak c:with Aluminium Oars",
-            "Alto Explorer Kayak Two Person Puncture Resistant Vinyl with Aluminium Oars",
+            "Alto Explorer Two Person Kayak Puncture Resistant Vinyl with Aluminium Oars",
             'Put "Kayak" earlier',
         ),
         (
