@@ -8,11 +8,13 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from annotations.errors import USER_ERRORS
+from annotations.errors import DISK_FULL, USER_ERRORS, is_disk_full
 
 
 class RefusalMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_disk_full(error):
+            return render(request, "400.html", {"reason": DISK_FULL}, status=507)
         if not isinstance(error, USER_ERRORS):
             return None
         origin = request.headers.get("Referer", "")
@@ -23,6 +25,8 @@ class RefusalMiddleware(MiddlewareMixin):
 
 
 def handle_api_error(error: Exception, context: dict) -> Response | None:
+    if is_disk_full(error):
+        return Response({"detail": DISK_FULL}, status=507)
     if isinstance(error, USER_ERRORS):
         return Response({"detail": str(error)}, status=400)
     return exception_handler(error, context)

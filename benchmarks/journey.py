@@ -27,6 +27,7 @@ from benchmarks.harness import CHROMIUM_FLAGS, Server, find_chromium, installati
 
 RATERS = ("first@example.com", "second@example.com", "third@example.com")
 LABELS = ("good", "same", "bad")
+BASELINES = ("Original", "Rules")
 PATIENCE_MS = 30 * 60_000
 # Waits until a new pair, the practice feedback or the end is on screen.
 NEXT_SCREEN = """() => {
@@ -184,18 +185,23 @@ def _reported_counts(page: Page) -> dict[str, dict[str, dict[str, int]]]:
     page.wait_for_url("**/report/")
 
     def download(name: str) -> str:
-        link = page.locator(f"a[href*='{name}']").first.get_attribute("href")
-        return page.request.get(link or "").body().decode("utf-8-sig")
+        link = page.locator(f"a[href*='{name}']").first.evaluate("link => link.href")
+        return page.request.get(link).body().decode("utf-8-sig")
 
     def tally(votes: Any) -> dict[str, dict[str, int]]:
         counts = Counter((vote["baseline"], vote["label"]) for vote in votes if vote["counted"] in (True, "true"))
-        return {name: {label: counts[name, label] for label in LABELS} for name in ("Original", "Rules")}
+        return {name: {label: counts[name, label] for label in LABELS} for name in BASELINES}
 
     def pick(by_baseline: dict[str, Any]) -> dict[str, dict[str, int]]:
-        return {name: {label: int(by_baseline[name][label]) for label in LABELS} for name in ("Original", "Rules")}
+        return {name: {label: int(by_baseline[name][label]) for label in LABELS} for name in BASELINES}
+
+    def shown(name: str, label: str) -> str:
+        row = page.locator("table.results tr", has=page.get_by_role("rowheader", name=name, exact=True))
+        return re.sub(r"\D", "", row.locator(f"[data-label={label.title()}] span").inner_text())
 
     summary = csv.DictReader(io.StringIO(download("summary.csv")))
     return {
+        "the page": pick({name: {label: shown(name, label) for label in LABELS} for name in BASELINES}),
         "votes.csv": tally(csv.DictReader(io.StringIO(download("votes.csv")))),
         "votes.json": tally(json.loads(download("votes.json"))),
         "summary.csv": pick({row["baseline"]: row for row in summary}),

@@ -14,7 +14,7 @@ from django.db.models import Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from annotations.errors import USER_ERRORS
+from annotations.errors import DISK_FULL, USER_ERRORS, is_disk_full
 from annotations.jobs.control import wake_after_commit
 from annotations.jobs.models import Job, JobState
 from annotations.jobs.parts import gather
@@ -67,20 +67,21 @@ def _attempt(work: Work) -> dict[str, Any]:
         return _ended(JobState.FAILED, error=str(error))
     except ObjectDoesNotExist:
         return _ended(JobState.FAILED, error="What it was working on has been deleted.")
-    except (OperationalError, InterfaceError) as error:
-        log.warning("Job %s could not use the database: %s", work.job.pk, error, extra={"job": work.job.pk})
-        if connection.connection is None or not connection.is_usable():  # a restart, which is not this job's fault
-            return {"state": JobState.QUEUED}
-        if "full" in str(error) or "No space" in str(error):
-            return _ended(JobState.FAILED, error="The database's disk is full. Free some space, then retry.")
-        return {}  # the sweeper queues it again when its lease runs out
-    except OSError as error:
-        log.exception("Job %s failed", work.job.pk, extra={"job": work.job.pk})
-        return _ended(JobState.FAILED, error=f"A file could not be read or written: {error.strerror or error}.")
     except Exception as error:
-        log.exception("Job %s failed", work.job.pk, extra={"job": work.job.pk})
-        return _ended(JobState.FAILED, error=f"Unexpected {type(error).__name__}: {error}. The log has the details.")
+        log.exception("Job %s was stopped by an error", work.job.pk, extra={"job": work.job.pk})
+        return _after_fault(error)
     return _ended(JobState.DONE, fraction=1.0, stage="")
+
+
+def _after_fault(error: Exception) -> dict[str, Any]:
+    if is_disk_full(error):
+        return _ended(JobState.FAILED, error=DISK_FULL)
+    if isinstance(error, OperationalError | InterfaceError):
+        # A restart of the database is not this job's fault. Anything else counts as a crash when the lease runs out.
+        return {} if connection.connection and connection.is_usable() else {"state": JobState.QUEUED}
+    if isinstance(error, OSError):
+        return _ended(JobState.FAILED, error=f"A file could not be read or written: {error.strerror or error}.")
+    return _ended(JobState.FAILED, error=f"Unexpected {type(error).__name__}: {error}. The log has the details.")
 
 
 def _release(work: Work, outcome: dict[str, Any]) -> None:

@@ -95,7 +95,8 @@ def test_a_waiting_job_is_cancelled_at_once(start, run_jobs, admin, api_of):
     ("error", "reason"),
     [
         (Refusal("No title column."), "No title column."),
-        (OSError(28, "No space left on device"), "A file could not be read or written: No space left on device."),
+        (OSError(28, "No space left on device"), "disk is full"),
+        (OSError(13, "Permission denied"), "A file could not be read or written: Permission denied."),
         (KeyError("x"), "Unexpected KeyError"),
     ],
 )
