@@ -73,7 +73,7 @@ class DecisionRequest(serializers.Serializer):
     )
 
 
-class FlagSerializer(serializers.Serializer):
+class CheckFlagSerializer(serializers.Serializer):
     check = serializers.CharField()
     message = serializers.CharField()
     inherited = serializers.BooleanField(help_text="The title that was rewritten has this fault too.")
@@ -89,7 +89,7 @@ class ProposalSerializer(serializers.Serializer):
     state = serializers.CharField()
     votes = serializers.CharField(help_text="good, down or empty.")
     variants = serializers.IntegerField(help_text="Further products on this page that a decision on it reaches.")
-    flags = FlagSerializer(many=True)
+    flags = CheckFlagSerializer(many=True)
 
 
 class ReviewSerializer(serializers.Serializer):
