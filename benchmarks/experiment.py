@@ -60,7 +60,7 @@ def simulate(*, trials: int, units: int, tail: float, paired: bool, lift: float 
     }
 
 
-def _write_report(path: Path, month: int) -> None:
+def write_report(path: Path, month: int) -> None:
     random = np.random.default_rng(month)
     with path.open("w") as file:
         file.write("Product report\nDay,Item ID,Country,Impr.,Clicks,Currency code,Cost,Conversions\n")
@@ -86,8 +86,8 @@ def _time_command() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         groups, before, after = (Path(folder, name) for name in ("groups.csv", "before.csv", "after.csv"))
         groups.write_text("id,group\n" + "".join(f"SKU-{n},{('control', 'test')[n % 2]}\n" for n in range(PRODUCTS)))
-        _write_report(before, 1)
-        _write_report(after, 2)
+        write_report(before, 1)
+        write_report(after, 2)
         began = time.perf_counter()
         printed = subprocess.run(
             [*MANAGE, "experiment", groups, before, after, "--json"], capture_output=True, check=True

@@ -2,9 +2,11 @@
 
 It approves all by filter after a small simulated study, makes the release with its job, and writes each file as a
 download does. Memory is Python's peak allocation while a file is written once more, at two sizes a factor of ten
-apart. It uses PostgreSQL where there is one.
+apart. The larger catalogue is then split for an experiment, and two reports of a million rows are uploaded and read by
+their jobs. It uses PostgreSQL where there is one.
 """
 
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -12,9 +14,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks.experiment import PRODUCTS, write_report
 from benchmarks.harness import django_in_process, finish_jobs
 
-SIZES = (10_000, 100_000)
+SIZES = (PRODUCTS // 10, PRODUCTS)
 FILES = ("supplemental.tsv", "supplemental.xml", "own-file")
 
 
@@ -78,6 +81,24 @@ def _measure(size: int) -> dict[str, Any]:
         write()
         found[name]["peak_mb"] = round(tracemalloc.get_traced_memory()[1] / 2**20, 1)
         tracemalloc.stop()
+    return found | (_measure_experiment(batch.catalogue, admin) if size == PRODUCTS else {})
+
+
+def _measure_experiment(catalogue: Any, admin: Any) -> dict[str, Any]:
+    from django.core.files import File
+
+    from annotations.experiments.lifecycle import create_experiment
+    from annotations.experiments.reports import add_report
+
+    found = {"split": _timed(partial(create_experiment, catalogue=catalogue, name="Test", user=admin))}
+    experiment = catalogue.experiments.get(stage="ready")
+    for month, period in enumerate(("first", "second"), 1):
+        with tempfile.TemporaryDirectory() as folder:
+            write_report(path := Path(folder, "report.csv"), month)
+            with File(path.open("rb")) as file:
+                upload = partial(add_report, experiment=experiment, period=period, file=file, mapping={}, user=admin)
+                found[f"{period}_report"] = _timed(upload)
+    assert catalogue.experiments.get().results
     return found
 
 

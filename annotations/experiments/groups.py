@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from annotations.feeds.ad_reports import AdReport
-from annotations.feeds.errors import FeedError, listing, quote
-from annotations.feeds.options import ReadOptions
+from annotations.feeds.errors import FeedError, MissingColumnError, listing, quote
 from annotations.feeds.tables import open_table
 from annotations.reports.formats import without_apostrophe
 
@@ -64,7 +64,9 @@ def match_report(report: AdReport, ids: Iterable[tuple[str, int]]) -> Matched:
         "dates": report.dates and [day.isoformat() for day in report.dates],
     }
     keys = [report.keys[at] for at in kept.tolist()]
-    return Matched(members[kept], [key[1] for key in keys], [key[2] for key in keys], report.totals[kept], coverage)
+    return Matched(
+        members[kept], [key[1] for key in keys], [key[2].upper() for key in keys], report.totals[kept], coverage
+    )
 
 
 def coverage_in_words(coverage: dict[str, Any]) -> str:
@@ -91,7 +93,13 @@ def read_groups(path: Path) -> Groups:
     numbers: dict[tuple[str, str], int] = {}
     units: list[int] = []
     test: list[bool] = []
-    with open_table(path, COLUMNS, required=["id", "group"], options=ReadOptions()) as table:
+    with ExitStack() as stack:
+        try:
+            table = stack.enter_context(open_table(path, COLUMNS, required=["id", "group"]))
+        except MissingColumnError as error:
+            raise FeedError(
+                f"The groups need the columns id and group. The file has {listing(error.headers)}."
+            ) from None
         for line, row in table.records():
             key = without_apostrophe(row["id"])
             if not key:

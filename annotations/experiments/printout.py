@@ -16,7 +16,7 @@ METHOD = (
     "A gap is test over control, less one. The change is the second gap less the first, in points. Each interval is "
     "95% by itself; a verdict also allows for how many figures the table has."
 )
-VERDICTS = {"better": "Better", "worse": "Worse", "unknown": "Not shown"}
+VERDICTS = {"better": "Better", "worse": "Worse", "unknown": "Unclear"}
 _ROW = 26
 
 
@@ -60,11 +60,17 @@ class Row:
 
 
 def sections(results: Results) -> Iterator[tuple[str, list[Row]]]:
-    """Each metric's title and rows. The order is set here, as a database does not keep that of JSON keys."""
+    """Each metric's title and its rows with a gap. The order is set here, as a database does not keep JSON's."""
     table = dict(sorted(results["table"].items(), key=lambda item: (item[0].partition(",")[0] == "all", item[0])))
     for metric in ("cpb", "cpc", "ctr"):
         ends = [abs(end) for row in table.values() for end in row[metric]["interval"] or [row[metric]["change"] or 0]]
-        yield title_of(metric, results), [Row(name, row[metric], max(*ends, 0.01)) for name, row in table.items()]
+        known = {
+            name: row[metric]
+            for name, row in table.items()
+            if row[metric]["first"] is not None or row[metric]["second"] is not None
+        }
+        if known:
+            yield title_of(metric, results), [Row(name, figures, max(*ends, 0.01)) for name, figures in known.items()]
 
 
 def as_text(results: Results) -> str:

@@ -60,7 +60,7 @@ def continue_split(work: Work) -> bool:
     names = [members[at].category for at in np.unique(units, return_index=True)[1]]
     test = split_units(
         category=np.unique(names, return_inverse=True)[1],
-        traffic=np.bincount(units, traffic),
+        traffic=np.bincount(units, traffic).astype(float),
         products=np.bincount(units).astype(float),
         seed=experiment.seed,
     )[units]

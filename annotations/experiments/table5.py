@@ -8,6 +8,7 @@ import numpy as np
 from annotations.errors import Refusal
 from annotations.experiments.groups import Matched
 from annotations.feeds.ad_reports import FIGURES
+from annotations.feeds.errors import listing
 from annotations.stats.lift import BUYERS, COST, Lift, Segment, lifts
 
 ALL = "all"
@@ -39,7 +40,7 @@ def table5(first: Matched, second: Matched, *, units: np.ndarray, test: np.ndarr
     unit = units[np.concatenate([first.members, second.members])]
     period = np.repeat([0, 1], [len(first.members), len(second.members)])
     countries, country = _numbered(first.countries + second.countries, NO_COUNTRY)
-    currencies, currency = _numbered([code.upper() for code in first.currencies + second.currencies], "no currency")
+    currencies, currency = _numbered(first.currencies + second.currencies, "no currency")
     notes = list(_notes(first, second, shared, len(np.unique(unit))))
 
     def segment(rows: np.ndarray, *, costed: bool = True) -> Segment:
@@ -47,7 +48,7 @@ def table5(first: Matched, second: Matched, *, units: np.ndarray, test: np.ndarr
         sums = np.stack([np.bincount(place * 2 + period[rows], each, 2 * len(present)) for each in totals[rows].T], 1)
         if not costed:
             sums[:, COST] = np.nan
-        return Segment(present, sums.reshape(-1, 2, 4))
+        return Segment(present, sums.astype(float).reshape(-1, 2, 4))
 
     def spent_in(rows: np.ndarray) -> list[int]:
         return np.unique(currency[rows[totals[rows, COST] > 0]]).tolist()
@@ -94,6 +95,9 @@ def _notes(first: Matched, second: Matched, shared: set[str], units: int) -> Ite
     for column in ("country", "buyers", "conversions"):
         if (column in one["columns"]) != (column in other["columns"]):
             yield f"Only one report has a {column} column, so it is not used."
+    places = [{name.casefold(): name for name in set(each.countries)} for each in (first, second)]
+    if "country" in shared and (lone := sorted(places[0].keys() ^ places[1].keys())):
+        yield f"Only one report has traffic in {listing([(places[0] | places[1])[name] for name in lone])}."
     if not shared & {"buyers", "conversions"}:
         yield "There is no CPB without a conversions or buyers column in both reports."
     if units < FEW_UNITS:

@@ -95,6 +95,8 @@ def decide_all(*, review: Review, action: str, selection: Selection, user: User)
     run, study = review.run, review.study
     if not run.ready:
         raise Refusal("The titles are still being written.")
+    lock_catalogue(run.batch.catalogue_id)
+    check_no_ruling_runs(run.batch.catalogue)
     basis = "By filter"
     if action == Action.APPROVE:
         selection = replace(selection, state="waiting")

@@ -18,15 +18,21 @@ from annotations.publishing.platforms import format_of, newest_batch
 
 
 def fetchable(catalogue: Catalogue) -> dict[str, str]:
-    """The record names people, so it is never public."""
-    return {name: label for name, label in available(newest_batch(catalogue)).items() if name != "record.csv"}
+    """The record names people, so it is never public. Google Ads Editor fetches nothing."""
+    return {
+        name: label
+        for name, label in available(newest_batch(catalogue)).items()
+        if name not in ("record.csv", "ads-editor.csv")
+    }
 
 
 def create_feed_url(*, catalogue: Catalogue, file: str, user: User) -> tuple[FeedUrl, str]:
     """The stored row and its address, which can be shown only now."""
     batch = newest_batch(catalogue)
     if file not in (names := fetchable(catalogue)):
-        raise Refusal(obstacle(file, batch) or f"A feed URL can serve: {', '.join(names)}.")
+        raise Refusal(
+            obstacle(file, batch) or f"A feed URL can serve: {', '.join(names) or 'nothing of this catalogue'}."
+        )
     if not catalogue.releases.filter(live=True).exists():
         raise Refusal("Publish a release first, so that the address has something to serve.")
     secret = secrets.token_urlsafe(32)

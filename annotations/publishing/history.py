@@ -13,11 +13,11 @@ VIEWS = {"approved": "Approved", "stale": "Stale", "rejected": "Rejected", "all"
 def decisions(catalogue: Catalogue, *, view: str, search: str = "") -> QuerySet[Decision]:
     """Each has `is_fresh`: whether its product has an approved title that would be published."""
     fresh = Exists(publishable(newest_batch(catalogue)).filter(sku=OuterRef("sku")))
-    rows = Decision.objects.filter(catalogue=catalogue).annotate(is_fresh=fresh)
+    rows = Decision.objects.filter(catalogue=catalogue)
     if view != "all":
         rows = rows.standing().filter(approved=view != "rejected")
     if view == "stale":
         rows = rows.filter(~fresh)
     for word in search.replace("\0", " ").split()[:8]:
         rows = rows.filter(Q(sku__icontains=word) | Q(text__icontains=word))
-    return rows.prefetch_related("ruling__created_by", "ended_by__created_by").order_by("pk")
+    return rows.annotate(is_fresh=fresh).prefetch_related("ruling__created_by", "ended_by__created_by").order_by("pk")

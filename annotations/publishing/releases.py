@@ -54,6 +54,8 @@ def publish(*, catalogue: Catalogue, name: str, user: User) -> Release:
     """Start the job that makes a release of the approved titles that are not stale, and then makes it live."""
     release = new_release(catalogue=catalogue, name=name, user=user)
     _check_not_held(catalogue.pk)
+    if busy := catalogue.releases.filter(job__state__in=ACTIVE).first():
+        raise Refusal(f"{busy} is being published. Wait until it is live.")
     # An empty release is how the titles that are live get taken down.
     if not publishable(newest_batch(catalogue)).exists() and not catalogue.releases.filter(live=True).exists():
         raise Refusal("There is nothing to publish: no title is approved, or each one's product has changed since.")

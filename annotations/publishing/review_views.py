@@ -1,4 +1,4 @@
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -42,19 +42,17 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 def decide_one(request: HttpRequest, pk: int) -> HttpResponse:
     """Answers with the row as it now stands."""
     review = review_of(pk, valid(ReviewQuery, request.GET))
-    edit = request.POST.get("text")
-    given = valid(DecisionRequest, request.POST.dict() | {"texts": [] if edit is None else edit.split("\n")})
+    sku, edit = request.POST.get("id", "").replace("\0", ""), request.POST.get("text")
     context: dict[str, object] = {"review": review, "run": review.run}
     try:
-        ruling = decide(
-            review=review, sku=given["id"], action=given["action"], texts=given["texts"], user=signed_in(request)
-        )
+        given = valid(DecisionRequest, request.POST.dict() | {"texts": [] if edit is None else edit.split("\n")})
+        ruling = decide(review=review, sku=sku, action=given["action"], texts=given["texts"], user=signed_in(request))
         context["left"] = sum(ruling.outcome.values()) - ruling.outcome["decided"]
     except Refusal as error:
-        if not review.family(given["id"]):
-            raise
         context |= {"error": error, "draft": edit}
-    return render(request, "publishing/proposal.html", context | {"row": review.family(given["id"])[0]})
+    if not (family := review.family(sku)):
+        raise Http404
+    return render(request, "publishing/proposal.html", context | {"row": family[0]})
 
 
 @allow(ADMINS)

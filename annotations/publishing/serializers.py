@@ -66,7 +66,7 @@ class DecisionRequest(serializers.Serializer):
     id = serializers.CharField(help_text="The product's id in the file.")
     action = serializers.ChoiceField(Action.choices)
     texts = serializers.ListField(
-        child=serializers.CharField(max_length=2000, allow_blank=True),
+        child=serializers.CharField(allow_blank=True),
         default=list,
         max_length=100,
         help_text="An edit to approve: one title, or an ad's headlines, best first.",
@@ -103,7 +103,7 @@ class ReviewSerializer(serializers.Serializer):
 
 class RulingSerializer(serializers.ModelSerializer):
     job = JobSerializer(allow_null=True)
-    created_by = serializers.StringRelatedField()
+    created_by = serializers.CharField(read_only=True, allow_null=True)
 
     class Meta:
         model = Ruling
@@ -121,7 +121,7 @@ class DecisionSerializer(serializers.ModelSerializer):
 
 class ReleaseSerializer(serializers.ModelSerializer):
     job = JobSerializer(read_only=True, allow_null=True)
-    created_by = serializers.StringRelatedField()
+    created_by = serializers.CharField(read_only=True, allow_null=True)
 
     class Meta:
         model = Release

@@ -60,7 +60,9 @@ def lifts(segments: Sequence[Segment], test: Mask, *, seed: int = 0) -> list[dic
     return [
         {
             name: Lift(
-                *(_defined(value) for value in (*gaps[row, :, column], change[row, column])),
+                _defined(gaps[row, 0, column]),
+                _defined(gaps[row, 1, column]),
+                _defined(change[row, column]),
                 Interval(float(low[row, column]), float(high[row, column])) if bounded[row, column] else None,
                 bool(found[row, column]),
             )

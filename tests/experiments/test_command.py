@@ -61,6 +61,12 @@ def test_currencies_are_never_added_up(run):
     assert unplaced["all, MYR"] == table["MY"]
 
 
+def test_a_country_in_one_period_only_is_named(run):
+    table, warnings = run("--json", after=AFTER.replace(",SG,", ",Singapore,").replace(",MY,MYR", ",my,myr"))
+    assert 'Only one report has traffic in "SG", "Singapore".' in warnings
+    assert (table["SG"]["ctr"]["change"], round(table["MY"]["cpb"]["change"], 4)) == (None, -0.1698)
+
+
 def test_cpb_says_where_its_buyers_are_from(run):
     assert "CPB (cost per buyer, from conversions)\nCountry" in (text := run()[0])
     assert "-16.98" in text
@@ -92,6 +98,7 @@ def test_too_few_products_give_figures_without_an_interval(run):
         ({"groups": "id,group\nc1,A\n"}, "groups.csv: Line 2: .* must be control or test"),
         ({"groups": GROUPS + "C1,test\n"}, "is in both groups"),
         ({"groups": "id,group\nc1,test\n"}, "needs products in both groups"),
+        ({"groups": BEFORE}, "groups.csv: The groups need the columns id and group"),
         ({"after": GROUPS}, "after.csv: This is not a product report"),
         ({"before": f"2026-04-01 - 2026-04-30\n{BEFORE}", "after": f"2026-03-01 - 2026-03-31\n{AFTER}"}, "swapped"),
     ],

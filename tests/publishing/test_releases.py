@@ -155,12 +155,12 @@ def test_approved_headlines_export_for_ads_editor(shop, admin):
     shop.upload(
         "Campaign,Ad group,Final URL,Headline 1,Headline 2,Headline 3,Description 1,Description 2,new\n"
         "Tea,Kettles,https://tea.example,Old One,Steel Kettles,,"
-        "Steel kettles for tea lovers.,Order today.,Steel Kettles\n"
+        "Steel kettles for tea lovers.,Order today.,Kettles for Tea\n"
     )
     review, sku = Review(make_run(shop.batch)), shop.batch.products.get().sku
     with pytest.raises(Refusal, match="limit is 30"):
         decide(review=review, sku=sku, action="approve", texts=["x" * 31], user=admin)
-    review.run.rewrites.update(runners_up=["Kettles for Tea Lovers", "Free Shipping"])
+    review.run.rewrites.update(runners_up=["Steel Kettles", "Kettles for Tea Lovers", "Free Shipping"])
     decide(review=review, sku=sku, action="approve", user=admin)
 
     (ad,) = csv.DictReader(io.StringIO(file_of(shop.publish(), "ads-editor.csv").decode("utf-8-sig")))
@@ -168,8 +168,8 @@ def test_approved_headlines_export_for_ads_editor(shop, admin):
         "Campaign": "Tea",
         "Ad group": "Kettles",
         "Ad type": "Responsive search ad",
-        "Headline 1": "Steel Kettles",
-        "Headline 2": "Old One",
+        "Headline 1": "Kettles for Tea",
+        "Headline 2": "Steel Kettles",
         "Headline 3": "Kettles for Tea Lovers",
         "Description 1": "Steel kettles for tea lovers.",
         "Description 2": "Order today.",

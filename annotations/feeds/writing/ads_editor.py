@@ -57,7 +57,7 @@ def as_csv(ads: Iterable[Ad], headers: Sequence[str]) -> Iterator[str]:
         old = slots(HEADLINES, ad.headline)
         return [
             *(ad.cells.get(header, "") for header in place.values()),
-            "Responsive search ad",
+            ad.cells.get(uploaded.get("adtype", ""), "Responsive search ad"),
             *_arranged(old, ad.headlines),
             *slots(DESCRIPTIONS, ad.description),
             *(ad.cells.get(header, "") for header in rest.values()),
@@ -72,11 +72,9 @@ def as_csv(ads: Iterable[Ad], headers: Sequence[str]) -> Iterator[str]:
 
 def _arranged(old: Sequence[str], approved: Sequence[str]) -> list[str]:
     """The best takes the place of the ad's first headline, and the others fill empty places. None comes twice."""
-    slots, keys = list(old), [headline.casefold() for headline in old]
-    first = next((at for at, headline in enumerate(old) if headline), 0)
-    if (best := approved[0].casefold()) in keys:
-        slots[keys.index(best)] = old[first]
-    slots[first] = approved[0]
+    slots = list(old)
+    if approved[0].casefold() not in map(str.casefold, old):
+        slots[next((at for at, headline in enumerate(old) if headline), 0)] = approved[0]
     for headline in approved[1:]:
         if "" in slots and headline.casefold() not in map(str.casefold, slots):
             slots[slots.index("")] = headline

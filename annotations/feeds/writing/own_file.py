@@ -1,10 +1,8 @@
 """The merchant's own file again, with only the edited cells changed."""
 
 import codecs
-import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -21,7 +19,6 @@ from annotations.feeds.writing.xml_items import edit_xml
 WRITABLE = ("csv", "tsv", "xml", "xlsx")
 
 _BYTE_ORDERS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-_BLOCK = 256 * 1024
 
 
 def write_own_file(path: Path, options: ReadOptions, edits: Iterable[Edit], target: Target, out: IO[bytes]) -> None:
@@ -54,10 +51,9 @@ def _encode(pieces: Iterator[str], table: Table, out: IO[bytes]) -> None:
         text.writelines(pieces)
         text.seek(0)
         try:
-            out.writelines(codecs.iterencode(iter(partial(text.read, _BLOCK), ""), encoding))
+            out.writelines(codecs.iterencode(text, encoding))
         except UnicodeEncodeError:
             out.seek(0)
             out.truncate()
             text.seek(0)
-            out.write(codecs.BOM_UTF8)
-            shutil.copyfileobj(text.buffer, out)
+            out.writelines(codecs.iterencode(text, "utf-8-sig"))
