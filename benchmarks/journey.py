@@ -145,11 +145,12 @@ def _train(page: Page, minutes: float) -> None:
 def _generate(page: Page, generator: str) -> list[dict[str, str]]:
     page.get_by_label("Generator").select_option(label=generator)
     page.get_by_role("button", name="Generate titles").click()
+    page.wait_for_url("**/runs/*/")
     _await_job(page, "titles changed")
     rows: list[dict[str, str]] = []
     url = page.url.replace("/runs/", "/api/runs/") + "rewrites/?page_size=1000"
     while url:
-        part = page.request.get(url).json()
+        part = page.request.get(url, fail_on_status_code=True).json()
         rows, url = rows + part["results"], part["next"]
     return rows
 

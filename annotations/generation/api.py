@@ -115,7 +115,7 @@ class Runs(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyM
     @extend_schema(responses=RewriteSerializer(many=True))
     @action(detail=True)
     def rewrites(self, request: Request, pk: str) -> Response:
-        rows = self.get_object().rewrites.prefetch_related("product").order_by("product_id")
+        rows = self.get_object().rewrites.select_related("product").order_by("product_id")
         return self.get_paginated_response(RewriteSerializer(self.paginate_queryset(rows), many=True).data)
 
 

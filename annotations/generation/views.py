@@ -60,7 +60,7 @@ def read_pages(request: HttpRequest, pk: int) -> HttpResponse:
 def run(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("batch", "generator", "job"), pk=pk)
     kept = "kept" in request.GET
-    rewrites = run.rewrites.filter(changed=not kept).prefetch_related("product").order_by("product_id")
+    rewrites = run.rewrites.filter(changed=not kept).select_related("product").order_by("product_id")
     page = page_of(request, rewrites, count=run.total - run.changed if kept else run.changed)
     return render(request, "generation/run.html", {"run": run, "page": page, "kept": kept})
 

@@ -49,3 +49,8 @@ def test_titles_that_a_study_uses_cannot_be_deleted(db):
 def test_short_titles_get_the_completer_recommended(admin, client_of):
     batch = make_batch([{"id": at, "title": "Alpine", "brand": "Norvella", "category": "Beanies"} for at in range(5)])
     assert 'value="complete" selected' in client_of(admin).get(f"/batches/{batch.pk}/advice/").text
+
+
+def test_the_largest_page_of_rewrites_can_be_read(admin, api_of):
+    run = make_run(make_batch(rows(1000)))
+    assert len(api_of(admin).get(f"/api/runs/{run.pk}/rewrites/?page_size=1000").json()["results"]) == 1000
