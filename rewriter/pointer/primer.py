@@ -1,4 +1,4 @@
-"""Teaches phrase roles from invented titles, so that a shop needs neither labels nor many titles of its own.
+"""Teaches phrase roles from made-up titles, so that a shop needs neither labels nor many titles of its own.
 
 A line of annotated/ is one title, with a letter before each phrase: "f:Hot Sale b:Norvik a:750 ml t:Water Bottle".
 Each use varies it, so that the model learns what a role looks like and not these lines.

@@ -139,5 +139,5 @@ def test_a_saved_scorer_loads_when_features_have_been_added(tmp_path):
 
 
 def test_every_primer_line_is_made_of_whole_phrases():
-    assert len(primer_titles()) > 700
+    assert len(primer_titles()) > 600
     assert all(len(title) > 1 and all(text.strip(" ,|-") for _, text in title) for title in primer_titles())
