@@ -54,11 +54,11 @@ class Features(NamedTuple):
 def features(reading: Reading, order: Order) -> Features:
     title, roles, ends = reading.title, reading.roles, reading.ends
     place = places(reading, order)
-    type_at = 0
+    type_at = head = 0
     early = depth = category_early = displaced = 0.0
     if reading.kinds:
         type_at, kind = min((place[kind.head] + len(title.words[kind.head]), kind) for kind in reading.kinds)
-        sure = reading.kinds[0].sure
+        sure, head = reading.kinds[0].sure, kind.head
         early, depth = sure * _earliness(type_at), sure * min(max(type_at, 32), 78) / 100
         if (named := reading.kinds[-1]).in_category:
             category_early = place[named.head] + len(title.words[named.head]) <= EARLY
@@ -72,7 +72,8 @@ def features(reading: Reading, order: Order) -> Features:
     rough = [cut for cut in cuts if not title.separated(cut)]
     parted = sum(roles[cut] == Role.NAME and roles[cut - 1] in (Role.BRAND, Role.NAME) for cut in rough)
     opener = next((index for index, role in enumerate(roles) if role != Role.FILLER), 0)
-    name_overtaken = roles[opener] in (Role.BRAND, Role.NAME) and brand_at < 0 and 0 < type_at < place[opener]
+    names = [index for index, role in enumerate(roles) if role == Role.BRAND or (role == Role.NAME and index == opener)]
+    name_overtaken = brand_at < 0 and any(index < head and place[index] > type_at for index in names)
     first = order[0][0]
     lowered = title.words[first].islower() and not title.words[0].islower()
     return Features(

@@ -130,7 +130,9 @@ def _brand(clues: Clues, labels: Labels) -> Span | None:
     if clues.brand:
         return clues.brand if roles[clues.brand[0]] == Role.BRAND else None
     for start, stop in _runs([role == Role.BRAND for role in roles]) if Role.BRAND in roles else ():
-        if all(role == Role.FILLER for role in roles[:start]) or min(labels.sure[start:stop]) > 0.95:
+        # Away from the start a brand has to be sure, or to have a model name after it and the product still to come.
+        named = roles[stop : stop + 1] == [Role.NAME] and max(labels.heads[:start], default=0) < 0.5
+        if set(roles[:start]) <= {Role.FILLER} or min(labels.sure[start:stop]) > (0.6 if named else 0.95):
             return start, stop
     return None
 
@@ -152,7 +154,7 @@ def _filler(clues: Clues, labels: Labels) -> list[Span]:
         (start, stop)
         for start, stop in _runs(marked)
         if min(opens[start], opens[stop]) >= BOUNDARY
-        and max(sure[start:stop]) > (0.75 if start == 0 or stop == len(roles) else 0.9)
+        and max(sure[start:stop]) > (0.75 if start == 0 or stop == len(roles) else 0.95)
         and keys[start:stop] != ["brand"]
     ]
 
@@ -176,7 +178,7 @@ def _kinds(clues: Clues, labels: Labels, ends: list[int]) -> list[Kind]:
         # An earlier noun that might be the product makes this one less sure: it may be only an accessory.
         rival = max(heads[:start], default=0) if head == first else 0
         if _follows_another_product(clues, start):
-            rival = max(rival, 0.8)
+            rival = max(rival, 0.95)
         kinds.append(Kind(start, stop, head, max(heads[start:stop]) * (1 - rival), head == named))
     # A sure name gives way to a synonym only if it comes late, and never to a bare noun such as "Swimwear".
     depth = sum(ends[index + 1] - ends[index] for index in range(first + 1) if roles[index] != Role.FILLER)
