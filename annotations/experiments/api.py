@@ -1,3 +1,4 @@
+from django.db.models import Prefetch
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -12,7 +13,7 @@ from rest_framework.routers import SimpleRouter
 from annotations.accounts.access import ADMINS, ANALYSTS, signed_in
 from annotations.experiments import downloads
 from annotations.experiments.lifecycle import delete_experiment, move_experiment
-from annotations.experiments.models import Experiment
+from annotations.experiments.models import Experiment, Report
 from annotations.experiments.reports import add_report
 from annotations.experiments.serializers import AdReportSerializer, ExperimentSerializer, MoveSerializer
 from annotations.publishing.api import Download
@@ -23,7 +24,11 @@ class Experiments(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.Re
     """POST splits a catalogue's approved products. Poll until `stage` is `ready`. `first` and `second` are releases."""
 
     read_roles, write_roles = ANALYSTS, ADMINS
-    queryset = Experiment.objects.select_related("job").prefetch_related("reports__job").order_by("-pk")
+    queryset = (
+        Experiment.objects.select_related("job")
+        .prefetch_related(Prefetch("reports", Report.objects.select_related("job").order_by("pk")))
+        .order_by("-pk")
+    )
     serializer_class = ExperimentSerializer
 
     def perform_destroy(self, experiment: Experiment) -> None:

@@ -97,7 +97,7 @@ class Decisions(Step, generics.ListAPIView):
     def get_queryset(self) -> QuerySet[Decision]:
         catalogue, query = get_object_or_404(Catalogue, pk=self.kwargs["pk"]), self.request.query_params
         found = history.decisions(catalogue, view=query.get("view", "approved"), search=query.get("search", ""))
-        return found.prefetch_related("ruling__job", "ended_by__job")
+        return found.select_related("ruling__job", "ended_by__job")
 
 
 class Withdraw(Step):

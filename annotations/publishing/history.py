@@ -20,4 +20,4 @@ def decisions(catalogue: Catalogue, *, view: str, search: str = "") -> QuerySet[
         rows = rows.filter(~fresh)
     for word in search.replace("\0", " ").split()[:8]:
         rows = rows.filter(Q(sku__icontains=word) | Q(text__icontains=word))
-    return rows.annotate(is_fresh=fresh).prefetch_related("ruling__created_by", "ended_by__created_by").order_by("pk")
+    return rows.annotate(is_fresh=fresh).select_related("ruling__created_by", "ended_by__created_by").order_by("pk")
