@@ -18,7 +18,7 @@ from rewriter.headlines.ad import Ad
 from rewriter.headlines.evaluation import evaluate_headlines, scores
 from rewriter.settings import TrainSettings
 
-MINUTES = 20
+MINUTES = 4
 MOST_WORDS = 10
 
 

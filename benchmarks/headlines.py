@@ -41,12 +41,17 @@ def run(data: Path | None) -> dict[str, Any]:
             "model": evaluate_headlines(model, tests),
             "same model, plain generate": scores(unguarded, tests),
             "rules": evaluate_headlines(load("rules", kind="headline"), tests),
-            "first 30 characters": scores([ad.description[:HEADLINE_LIMIT] for ad in tests], tests),
+            "first 30 characters": scores([_opening(ad.description) for ad in tests], tests),
             "threads": torch.get_num_threads(),
             "ours": ours,
             "generate": theirs,
             "ratio": round(ours["headlines_per_s"] / theirs["headlines_per_s"], 2),
         }
+
+
+def _opening(description: str) -> str:
+    """The whole words within the limit."""
+    return description if len(description) <= HEADLINE_LIMIT else description[: HEADLINE_LIMIT + 1].rsplit(" ", 1)[0]
 
 
 def _timed(

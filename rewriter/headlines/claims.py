@@ -32,6 +32,7 @@ class Facts:
         self.related: set[tuple[str, str]] = set()
         """Pairs of words that share a clause."""
         self.compounds: set[tuple[str, str]] = set()
+        self.neighbours: set[tuple[str, str]] = set()
         self.heads: set[str] = set()
         """Words that a name may end with: "loans" in "car loans", but not "car"."""
         self.claims: defaultdict[str, list[Statement]] = defaultdict(list)
@@ -45,6 +46,7 @@ class Facts:
                 named = [word for word in clause if is_content(word)]
                 self.related.update(product(named, named))
                 self.compounds.update(_compounds(clause))
+                self.neighbours.update(pairwise(clause))
                 self.heads.update(word for word, after in _followed(clause) if _may_end(word, after))
 
 
@@ -100,6 +102,8 @@ def _faults(headline: list[Sentence], facts: Facts, subject: set[str]) -> Iterat
         return
     for clause in clauses:
         yield from ([word] for word in _affirmed(clause) if is_content(word) and word not in facts.affirmed)
+        kept = {word for pair in pairwise(clause) if pair in facts.neighbours for word in pair}
+        yield from ([word] for word in clause if word in english.PARTICLES and word not in kept)
         ends = [word for word, after in _followed(clause) if is_naming(word) and not is_content(after)]
         yield from ([word] for word in ends if word not in facts.heads)
         for one, other in pairwise(at for at, word in enumerate(clause) if is_content(word)):
@@ -147,7 +151,7 @@ def _may_end(word: str, after: str) -> bool:
 
 
 def _affirmed(clause: Sequence[str]) -> Iterator[str]:
-    """The words but for each name after a negation: "no annual fee" does not affirm a fee."""
+    """The words but for each name after a negation: "no booking fee" does not affirm a fee."""
     negated = named = False
     for word in clause:
         if word in english.NEGATIONS:

@@ -28,7 +28,9 @@ UNFINISHED = (
         looking""")
 )  # fmt: skip
 """No headline ends on one of these."""
-GRAMMAR = UNFINISHED | PLAIN | _words("it us me them he she all more up out there")
+PARTICLES = _words("all more up out")
+"""These mean something else beside another word: "sign up" is not "stocks up"."""
+GRAMMAR = UNFINISHED | PLAIN | PARTICLES | _words("it us me them he she there")
 
 VERBS = _words("""apply ask become book browse build buy call check choose click compare contact create download earn
     enjoy enter give go grow hire improve join let make meet order pay protect read receive register rent request save
@@ -49,7 +51,7 @@ OFFERS = _words("""sale clearance deal offer coupon discount save saving promoti
 """Singular. An offer holds only for what it is stated of."""
 GIFTS = _words("""trial demo sample quote estimate shipping delivery return consultation report guide download
     info information ebook webinar tour kit app price rate fee""")
-"""Singular. What is free or low ends with one of these: a "free trial download" is no free download."""
+"""Singular. What is free or low ends with one of these: a "free sample download" is no free download."""
 TAILS = _words("""online available solution service pro program collection source specialist expert provider company
     range selection""")
 """Singular. A name says the same without these at its end."""

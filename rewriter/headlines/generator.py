@@ -64,10 +64,10 @@ class HeadlineGenerator(Generator):
 
 
 def _guarded(drafts: Iterable[Draft], evidence: Evidence) -> Iterator[Draft]:
-    """Those that pass. Two that differ only in order, plurals or small words are one headline."""
-    given = set()
+    """Those that pass and have a word, beyond plurals and grammar, that each earlier one lacks."""
+    given: list[frozenset[str]] = []
     for draft in drafts:
         gist = frozenset(root(word) for word in tokens(draft.text.lower()) if is_word(word) and is_content(word))
-        if gist not in given and evidence.passes(draft.text):
-            given.add(gist)
+        if not any(gist <= earlier for earlier in given) and evidence.passes(draft.text):
+            given.append(gist)
             yield draft

@@ -14,7 +14,7 @@ _MARGIN = 3.5
 """A beginning that is this much less promising than the best, in nats, is given up."""
 _REWARD = 3.0
 """What a word that the model has marked adds to a beginning's promise. Likelihood alone favours short headlines."""
-_MOST_STEPS = 24
+_MOST_STEPS = 16
 
 
 @dataclass(slots=True)

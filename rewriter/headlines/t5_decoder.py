@@ -30,6 +30,7 @@ class T5Decoder(Decoder):
             (self._split(layer.k(encoded)).contiguous(), self._split(layer.v(encoded)).contiguous())
             for layer in crossing
         ]
+        self._ads = torch.arange(len(sources), device=options.device)
         self._past: list[tuple[Tensor, Tensor]] = []
         # The softmax runs over an ad's options and the pieces that headlines usually hold: nearly all the probability.
         usual = network.heads.usage.topk(min(USUAL_PIECES, len(network.heads.usage))).indices
@@ -37,6 +38,9 @@ class T5Decoder(Decoder):
         self._counted = torch.isin(options, usual) | (options < 0)
 
     def step(self, ads: Tensor, parents: Tensor, pieces: Tensor) -> Tensor:
+        if 3 * len(live := ads.unique()) <= 2 * len(self._ads):
+            self._keep(live)
+        ads = torch.searchsorted(self._ads, ads)
         seats = torch.arange(len(ads), device=ads.device) - torch.searchsorted(ads, ads)
         shape = (len(self._mask), int(seats.max()) + 1)
 
@@ -70,6 +74,12 @@ class T5Decoder(Decoder):
         logits = (by_ad(hidden) @ self._options.mT)[ads, seats].float()
         every = torch.cat([(hidden @ self._usual.T).float(), logits.masked_fill(self._counted[ads], -torch.inf)], 1)
         return logits - every.logsumexp(1, keepdim=True)
+
+    def _keep(self, ads: Tensor) -> None:
+        """Forget the ads whose searches have ended."""
+        kept, self._ads = torch.searchsorted(self._ads, ads), ads
+        self._mask, self._options, self._counted = self._mask[kept], self._options[kept], self._counted[kept]
+        self._source = [(keys[kept], values[kept]) for keys, values in self._source]
 
     def _split(self, states: Tensor) -> Tensor:
         """(batch, time, heads x width) as (batch, heads, time, width)."""

@@ -16,6 +16,7 @@ _MARKS = r"""\s,;:!?¡¿()\[\]{}<>"“”„«»|•·*…®™©–—‒―=~_
 # Commas, colons and full stops stay inside "1,000", "9:30" and "shop.example", but not inside "done.Order".
 _INSIDE = r"(?<=\d)[,:](?=\d)|(?<![a-z%])\.(?=\w)|\.(?=[a-z])"
 _TOKEN = re.compile(rf"(?:[A-Z]\.){{2,}}(?!\w)|(?:[^{_MARKS}.]|{_INSIDE})+|\.+|\S")
+_SHORT_YEAR = re.compile(r"'\d\d")
 _LOOSE_ENDS = re.compile(r"([-/'‘’]*)(.*?)([-/'‘’]*)")
 
 
@@ -27,10 +28,10 @@ def width(text: str) -> int:
 
 
 def tokens(text: str) -> list[str]:
-    """Words, such as "$4,098", "24/7" and "Wi-Fi", and the marks between them. Trademark signs are left out."""
+    """Words, such as "$2,315", "24/7" and "Wi-Fi", and the marks between them. Trademark signs are left out."""
     found = []
     for token in _TOKEN.findall(text.replace("’", "'")):
-        if token.isalnum():
+        if token.isalnum() or _SHORT_YEAR.fullmatch(token):
             found.append(token)
         elif token not in "®™©" and (parts := _LOOSE_ENDS.fullmatch(token)):
             found += [part for part in parts.groups() if part]

@@ -38,7 +38,7 @@ class ModelWriter(HeadlineGenerator):
     def __init__(self, network: Network, version: str, device: torch.device) -> None:
         self.network = network.to(device, torch.bfloat16 if has_bf16(device) else torch.float32).eval()
         self.version, self.device, self.seen = version, str(device), frozenset(network.seen)
-        self.batcher = Batcher(512 if device.type == "cuda" else 48)
+        self.batcher = Batcher(512 if device.type == "cuda" else 96)
 
     @classmethod
     def load(cls, folder: Path, card: Mapping[str, Any], device: str | None) -> "ModelWriter":

@@ -15,8 +15,8 @@ def test_width_is_counted_as_the_platforms_count(text, expected):
 
 
 def test_prices_names_and_addresses_stay_whole():
-    assert tokens("- Kesh® Wi-Fi, $4,098.50 24/7 in the U.S. at kesh.example.Order now’s…") == [
-        "-", "Kesh", "Wi-Fi", ",", "$4,098.50", "24/7", "in", "the", "U.S.", "at", "kesh.example", ".", "Order",
+    assert tokens("- Kesh® Wi-Fi, $2,315.50 24/7 in the U.S. at kesh.example.Order now’s…") == [
+        "-", "Kesh", "Wi-Fi", ",", "$2,315.50", "24/7", "in", "the", "U.S.", "at", "kesh.example", ".", "Order",
         "now's", "…",
     ]  # fmt: skip
 

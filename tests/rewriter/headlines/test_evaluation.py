@@ -8,7 +8,7 @@ from tests.rewriter.headlines.ads import ad, shop_ads
 
 
 def test_rouge_counts_each_shared_word_once():
-    assert rouge1("Auto Auto Insurance", "Senior auto-insurance (quotes)") == pytest.approx(4 / 7)
+    assert rouge1("Auto Auto Insurance", "Cheap auto-insurance (vans)") == pytest.approx(4 / 7)
     assert rouge1("", "Tents") == 0
 
 

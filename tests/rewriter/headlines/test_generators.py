@@ -35,7 +35,7 @@ def test_any_ad_gets_fitting_supported_headlines_or_a_reason(generator, ads):
 
 def test_a_rich_ad_gets_fifteen_distinct_headlines(generator):
     rich = ad(
-        "Compare family tents, steel kettles and garden chairs. Travel lamps for bikes. Free returns.",
+        "Compare family tents, steel kettles and garden chairs. Travel lamps for bikes. Free returns. Easy repairs.",
         keywords="hiking boots, camp beds, dry bags, tent pegs, gas stoves, trail maps, rain coats, sun hats, socks",
     )
     [new] = generator.giving(15).rewrite([rich])
