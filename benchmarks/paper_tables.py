@@ -1,10 +1,10 @@
 """Tables 3, 6 and 8 of the title paper, adapted to two cores, and a row for each backbone.
 
 The paper trained ProphetNet-large for seven days on tens of millions of private titles. Here every row is a pointer
-model trained without its primer for MINUTES on a sample of train.csv, so only the order of the rows can be compared
+model trained without its primer on EXAMPLES examples from train.csv, so only the order of the rows can be compared
 with the paper's. Tests are the fixed shuffles of recovery.csv. Table 6 takes the top-level category with the most
 titles in train.csv, of those that recovery.csv also has; its first row, like the paper's, starts from random weights.
-The language backbones get the same time and a smaller test. ProphetNet is a small one trained from scratch.
+The language backbones get LANGUAGE_MINUTES each and a smaller test. ProphetNet is a small one, from scratch.
 """
 
 from collections import Counter
@@ -13,14 +13,15 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from benchmarks.title_data import model_store, read_titles, trained
+from benchmarks.title_data import learned_tokenizer, model_store, read_titles, trained
 from benchmarks.title_quality import accuracies
 from rewriter import Product, load
 from rewriter.folder import read_card
 from rewriter.settings import BACKBONES, TrainSettings
 from rewriter.training.corpus import in_category
 
-MINUTES = 2.0
+EXAMPLES = 5000
+LANGUAGE_MINUTES = 2.0
 TRAINING_TITLES = 12_000
 TEST_TITLES = 500
 LANGUAGE_TEST_TITLES = 48
@@ -37,7 +38,8 @@ def run(data: Path | None) -> dict[str, Any]:
     with model_store() as store:
 
         def row(name: str, products: list[Product], **settings: Any) -> dict[str, float]:
-            folder = trained(store / name, lambda: sample, TrainSettings(minutes=MINUTES, primer=False, **settings))
+            budget = {"minutes": LANGUAGE_MINUTES} if "backbone" in settings else {"examples": EXAMPLES}
+            folder = trained(store / name, lambda: sample, TrainSettings(primer=False, **settings | budget))
             card = read_card(folder)
             effort = {"examples": sum(card["examples"].values()), "cpu_seconds": card["cpu_seconds"]}
             return accuracies(load(folder), products) | effort
@@ -71,7 +73,7 @@ def _top_level(product: Product) -> str:
 def _small_prophetnet(folder: Path, products: list[Product]) -> str:
     import transformers
 
-    tokenizer = transformers.BertTokenizer().train_new_from_iterator([product.title for product in products], 4000)
+    tokenizer = learned_tokenizer(products)
     tokenizer.save_pretrained(folder)
     sizes = {"num_encoder_layers": 2, "num_decoder_layers": 2, "encoder_ffn_dim": 512, "decoder_ffn_dim": 512}
     heads = {"num_encoder_attention_heads": 4, "num_decoder_attention_heads": 4}

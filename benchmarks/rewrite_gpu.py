@@ -17,7 +17,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from benchmarks.title_data import invented_titles, titles_or_invented, trained
+from benchmarks.title_data import invented_titles, learned_tokenizer, titles_or_invented, trained
 from rewriter import Product, RewriterError, load
 from rewriter.settings import TrainSettings
 
@@ -66,7 +66,7 @@ def _stand_in(scratch: Path) -> Path:
     import transformers
 
     products = list(islice(invented_titles(seed=2), 5000))
-    tokenizer = transformers.BertTokenizer().train_new_from_iterator([product.title for product in products], 4000)
+    tokenizer = learned_tokenizer(products)
     tokenizer.save_pretrained(scratch / "shape")
     transformers.BertConfig(vocab_size=len(tokenizer), **MINILM).save_pretrained(scratch / "shape")
     settings = TrainSettings(minutes=1, pretrained=str(scratch / "shape"), steps=("shuffled",))

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from rewriter import Product, RewriterError
 from rewriter.cleaning import clean_title
@@ -38,6 +39,14 @@ def invented_titles(seed: int = 0) -> Iterator[Product]:
 
 def titles_or_invented(data: Path | None, name: str, count: int) -> list[Product]:
     return read_titles(data, name) if data else list(islice(invented_titles(seed=len(name)), count))
+
+
+def learned_tokenizer(products: list[Product]) -> Any:
+    """A small WordPiece vocabulary, for a model that starts from nothing."""
+    import transformers
+
+    titles = [product.title for product in products]
+    return transformers.BertTokenizer().train_new_from_iterator(titles, 4000, show_progress=False)
 
 
 @contextmanager

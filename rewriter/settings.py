@@ -36,6 +36,8 @@ class TrainSettings:
     """Which of the paper's four steps run. Without "pretrained", the weights start at random."""
     category: str = ""
     """Makes a category-specific model: the last step takes only titles with this level in their category path."""
+    examples: int | None = None
+    """Stop after this many, if the time lasts. Runs to be compared then learn as much, however busy the machine."""
     primer: bool = True
     """Without the primer a pointer model spends all its time on recovery, as in the paper, and rewrites poorly."""
     alphas: tuple[float, ...] = (1.0, 0.5)
@@ -44,6 +46,8 @@ class TrainSettings:
     def __post_init__(self) -> None:
         if not 0 < self.minutes < math.inf:
             raise RewriterError("The training time must be a number of minutes above zero.")
+        if self.examples is not None and self.examples < 1:
+            raise RewriterError("The number of examples must be above zero.")
         if self.seed < 0:
             raise RewriterError("The seed must be zero or more.")
         _choose("kind of text", self.kind, tuple(KINDS))

@@ -28,6 +28,7 @@ class TitleCourse(Course):
     def __init__(self, corpus: Callable[[], Iterable[Product]], settings: TrainSettings) -> None:
         check_enough(corpus())
         self._corpus, self._settings = corpus, settings
+        self.most_examples = settings.examples or self.most_examples
 
     def learner(self) -> "Learner":
         from rewriter.language.learner import LanguageLearner

@@ -64,6 +64,11 @@ def test_a_model_loads_without_its_pretrained_start(tiny_encoder, shop, tmp_path
     }
 
 
+def test_a_count_of_examples_ends_a_run_before_its_time(tiny_encoder, shop, tmp_path):
+    card = train(lambda: shop, tmp_path / "model", TrainSettings(10, tiny_encoder, examples=96))
+    assert card["examples"] == {"shuffled": 96, "best": 32}
+
+
 def test_a_stopped_run_leaves_no_model_and_goes_on_from_its_checkpoint(tiny_encoder, shop, tmp_path):
     out, saved = tmp_path / "model", tmp_path / "model.training" / "checkpoint.safetensors"
 

@@ -34,6 +34,7 @@ class Command(ProductFileCommand):
         add("--shuffle", choices=SHUFFLES, default=DEFAULTS.shuffle)
         add("--steps", choices=STEPS, nargs="+", default=DEFAULTS.steps, help="the steps to take (default: all)")
         add("--category", default="", help="take the last step on this category alone")
+        add("--examples", type=int, metavar="N", help="stop after N examples, if the time lasts")
         add("--no-primer", dest="primer", action="store_false", help="a pointer model for --recover alone")
         add("--alphas", type=float, nargs="+", default=DEFAULTS.alphas, help="Eq. 1's weights (default: 1 0.5)")
         add_reading_arguments(parser)
@@ -47,6 +48,7 @@ class Command(ProductFileCommand):
             kind=kinds.pop(),
             pretrain=options["pretrain"],
             steps=tuple(options["steps"]),
+            examples=options["examples"],
             primer=options["primer"],
             alphas=tuple(options["alphas"]),
         )
