@@ -73,10 +73,9 @@ else:
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-BROKER_FILE = DATA_DIR / "broker.sqlite3"
 CELERY_BROKER_URL = variable(
     "TITLELAB_BROKER_URL",
-    default=f"sqla+sqlite:///{BROKER_FILE}",
+    default=f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}",
     pattern="rediss?://.+",
     expected="like redis://HOST:6379/0",
 )
@@ -86,6 +85,7 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_PUBLISH_RETRY = False  # the sweeper sends a lost wake-up again
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = True  # no task is acknowledged late; this ends a warning
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 

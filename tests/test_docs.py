@@ -22,4 +22,6 @@ def test_links_lead_somewhere(page):
 
 def test_the_operators_page_lists_every_setting():
     used = set(re.findall(r"TITLELAB_\w+", (CHECKOUT / "evalsite/settings.py").read_text(encoding="utf-8")))
-    assert used - set(re.findall(r"TITLELAB_\w+", (CHECKOUT / "docs/operators.md").read_text(encoding="utf-8"))) == set()
+    assert (
+        used - set(re.findall(r"TITLELAB_\w+", (CHECKOUT / "docs/operators.md").read_text(encoding="utf-8"))) == set()
+    )

@@ -4,7 +4,6 @@ import logging
 
 from celery import Celery
 from celery.signals import worker_init, worker_ready
-from django.conf import settings
 from kombu.exceptions import OperationalError
 
 log = logging.getLogger(__name__)
@@ -39,13 +38,11 @@ def broker_is_reachable() -> bool:
 
 
 def reset_embedded_broker() -> None:
-    """Start on an empty file, with its tables and queues made before the workers can race to make them."""
-    if not app.conf.broker_url.startswith(EMBEDDED):
-        return
-    for leftover in settings.BROKER_FILE.parent.glob(f"{settings.BROKER_FILE.name}*"):
-        leftover.unlink()
-    for queue in ("io", "generate", "train"):
-        wake(queue)
+    """Drop old messages, which it never deletes, and make its tables before the workers can race to make them."""
+    if app.conf.broker_url.startswith(EMBEDDED):
+        with app.connection_for_write() as connection:
+            for queue in ("io", "generate", "train"):
+                connection.default_channel.queue_purge(queue)
 
 
 @worker_init.connect

@@ -85,6 +85,8 @@ class Turn(APIView):
     @extend_schema(request=TurnSerializer, responses=OutcomeSerializer)
     def post(self, request: Request, pk: int) -> Response:
         turn, rater = self.reader.run_validation(request.data), signed_in(request)
+        if pk >= 2**63:  # the ORM would find nothing, but SQLite refuses such a number in SQL
+            raise exceptions.NotFound
         if turn.get("rater", rater.pk) != rater.pk:
             raise OtherRater
         ballots = [Ballot(**vote) for vote in turn.get("votes", [])]

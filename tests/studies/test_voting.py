@@ -125,3 +125,8 @@ def test_a_plain_vote_takes_four_queries(study, rater, card, client_of):
     with CaptureQueriesContext(connection) as queries:
         assert client.post(f"/api/rating/{study.pk}/", body, "application/json").json() == {"receipts": ["stored"]}
     assert len([query for query in queries if "SAVEPOINT" not in query["sql"]]) == 4
+
+
+def test_an_impossible_study_id_is_not_found(rater, card, api_of):
+    vote = {"votes": [{"card": card.token, "choice": "left"}]}
+    assert api_of(rater).post(f"/api/rating/{10**30}/", vote, format="json").status_code == 404
