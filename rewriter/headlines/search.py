@@ -10,7 +10,7 @@ from rewriter.headlines.claims import Evidence, repeats
 from rewriter.headlines.network import Network, Source
 from rewriter.headlines.text import HEADLINE_LIMIT, headline_of, is_word, width
 
-_MARGIN = 3.5
+_MARGIN = 2.5
 """A beginning that is this much less promising than the best, in nats, is given up."""
 _REWARD = 3.0
 """What a word that the model has marked adds to a beginning's promise. Likelihood alone favours short headlines."""
