@@ -30,7 +30,7 @@ def untrained(request, tmp_path):
 @torch.inference_mode()
 def test_the_batched_search_gives_each_headline_the_likelihood_that_training_would(untrained):
     allowed = ["steel", "kettles", "family", "tents"]
-    searches = [search.Search(untrained, untrained.source(one), allowed, Evidence(one), 4) for one in ADS]
+    searches = [search.Search(untrained, untrained.source(one), allowed, Evidence(one), 30) for one in ADS]
     search.run(untrained, searches)
     for one, done in zip(ADS, searches, strict=True):
         assert len(done.found) >= 2
