@@ -15,6 +15,10 @@ x-app: &app
       required: false
   volumes:
     - data:/data
+  healthcheck:
+    test: [CMD, titlelab, alive]
+    interval: 60s
+    start_period: 30s
   depends_on:
     migrate:
       condition: service_completed_successfully
@@ -48,6 +52,8 @@ services:
     <<: *app
     restart: "no"
     command: titlelab migrate
+    healthcheck:
+      disable: true
     depends_on:
       postgres:
         condition: service_healthy
@@ -94,14 +100,14 @@ services:
     command: nice -n 15 celery -A evalsite worker --pool=solo --queues=train
     scale: ${TITLELAB_CPU_WORKERS:-1}
 
-  worker-gpu:
+  worker-gpu-generate: &gpu
     <<: *app
     profiles: [gpu]
     build:
       context: .
       args:
         TORCH_INDEX: ""
-    command: celery -A evalsite worker --pool=solo --queues=generate,train
+    command: celery -A evalsite worker --pool=solo --queues=generate
     deploy:
       resources:
         reservations:
@@ -109,6 +115,10 @@ services:
             - driver: nvidia
               count: 1
               capabilities: [gpu]
+
+  worker-gpu-train:
+    <<: *gpu
+    command: celery -A evalsite worker --pool=solo --queues=train
 
 configs:
   caddyfile:

@@ -17,14 +17,15 @@ MAX_AGE = timedelta(days=14)
 
 def issue_link(*, user: User) -> str:
     """A link that signs the user in once. It replaces their earlier links."""
-    if not user.is_active:
-        raise Refusal(f"{user} is deactivated. Activate the account first.")
     User.objects.filter(pk=user.pk).update(link_serial=F("link_serial") + 1)
     user.refresh_from_db()
     return current_link(user)
 
 
 def current_link(user: User) -> str:
+    """Another copy of the unspent link, which leaves those already sent working."""
+    if not user.is_active:
+        raise Refusal(f"{user} is deactivated. Activate the account first.")
     return settings.BASE_URL + reverse("accounts:link", args=[_signer().sign(f"{user.pk}-{user.link_serial}")])
 
 

@@ -1,6 +1,9 @@
 """Adding people and changing what they may do."""
 
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.db.models import F
 from django.http import HttpRequest
 
 from annotations.accounts.models import AuditEntry, Role, User, username_for
@@ -38,7 +41,17 @@ def change_person(*, user: User, role: str, is_active: bool, by: User) -> None:
         raise Refusal(f"{user} is the only admin. Make someone else an admin first.")
     user.role, user.is_active = role, is_active
     user.save(update_fields=["role", "is_active"])
+    if not is_active:
+        _revoke_access(user)
     audit(by, f"Made {user} {'an active' if is_active else 'a deactivated'} {role}")
+
+
+def _revoke_access(user: User) -> None:
+    """For good: a lost laptop's session must not come back when the account is activated again."""
+    user.tokens.all().delete()
+    User.objects.filter(pk=user.pk).update(link_serial=F("link_serial") + 1)
+    own = [each.pk for each in Session.objects.all() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Session.objects.filter(pk__in=own).delete()
 
 
 def audit(user: User | None, action: str) -> None:

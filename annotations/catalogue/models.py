@@ -18,6 +18,11 @@ class Catalogue(models.Model):
     is_sample = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["is_sample"], condition=models.Q(is_sample=True), name="one_sample")
+        ]
+
     def __str__(self) -> str:
         return self.name
 

@@ -12,7 +12,7 @@ from annotations.catalogue.models import Catalogue, TextKind
 from annotations.errors import Refusal
 from annotations.experiments.models import Experiment, Period, Stage
 from annotations.experiments.reports import delete_report, keep_report
-from annotations.jobs.control import start_job
+from annotations.jobs.control import delete_job, start_job
 from annotations.jobs.models import Queue
 from annotations.publishing.approving import lock_catalogue
 from annotations.publishing.models import Release
@@ -93,8 +93,7 @@ def delete_experiment(*, experiment: Experiment, user: User) -> None:
         experiment.refresh_from_db()
         if experiment.stage in RUNNING:
             raise Refusal(f"{experiment} is running. End it first.")
-        if experiment.job:
-            experiment.job.delete()  # a worker that holds it can write no more
+        delete_job(experiment.job)
         for report in experiment.reports.all():
             delete_report(report)
         audit(user, f"Deleted the experiment {experiment}")

@@ -19,7 +19,7 @@ from annotations.experiments.models import Experiment, Period, Report, Traffic
 from annotations.experiments.table5 import table5
 from annotations.feeds.ad_reports import FIGURES, open_report, read_ad_report
 from annotations.feeds.options import ReadOptions
-from annotations.jobs.control import start_job
+from annotations.jobs.control import delete_job, start_job
 from annotations.jobs.models import Queue
 from annotations.jobs.work import Work
 from annotations.publishing.ids import current_id_map
@@ -105,8 +105,7 @@ def continue_report(work: Work) -> bool:
 
 
 def delete_report(report: Report) -> None:
-    if report.job:
-        report.job.delete()  # a worker that holds it can write no more
+    delete_job(report.job)
     delete_rows(report.traffic.all())
     report.file.delete(save=False)
     report.delete()

@@ -16,7 +16,7 @@ from annotations.generation.landing_pages import check_not_reading
 from annotations.generation.model_store import local_folder
 from annotations.generation.models import Generator, Method, Rewrite, Run
 from annotations.generation.sources import read_products
-from annotations.jobs.control import start_job
+from annotations.jobs.control import delete_job, start_job
 from annotations.jobs.models import Queue
 from annotations.jobs.parts import split
 from annotations.jobs.presence import live_workers
@@ -161,6 +161,5 @@ _load_model = lru_cache(maxsize=2)(rewriter.load)
 def delete_run(*, run: Run) -> None:
     if run.studies.exists() or run.baselines.exists():
         raise Refusal("A study uses these titles. Delete the study first.")
-    if run.job:
-        run.job.delete()  # a worker that holds it can write no more
+    delete_job(run.job)
     run.delete()

@@ -16,7 +16,7 @@ from annotations.generation.landing_pages import check_not_reading
 from annotations.generation.model_store import delete_folder, share_folder
 from annotations.generation.models import Generator, Method
 from annotations.generation.sources import stream_products
-from annotations.jobs.control import start_job
+from annotations.jobs.control import delete_job, start_job
 from annotations.jobs.models import Queue
 from annotations.jobs.work import Work
 from rewriter.folder import read_card
@@ -106,7 +106,6 @@ def delete_model(*, generator: Generator) -> None:
     if generator.runs.exists():
         raise Refusal(f"{generator} has written {generator.kind}s. Delete those first.")
     with transaction.atomic():
-        if generator.job:
-            generator.job.delete()
+        delete_job(generator.job)
         generator.delete()
     delete_folder(generator)

@@ -15,8 +15,10 @@ def start_job(*, kind: str, queue: str, subject_id: int, title: str, url: str, u
     return job
 
 
+@transaction.atomic
 def cancel_job(*, job: Job) -> None:
     """A waiting job stops at once, and a running one at its next step."""
+    list(Job.objects.filter(pk=job.pk).select_for_update(no_key=True))  # before its parts, in the order of `gather`
     rows = Job.objects.filter(Q(pk=job.pk) | Q(parent=job))
     rows.filter(state__in=ACTIVE).update(cancel_requested=True)
     rows.filter(state=JobState.QUEUED).update(state=JobState.CANCELLED, finished_at=timezone.now())
@@ -46,6 +48,15 @@ def retry_job(*, job: Job) -> None:
             retry_job(job=part)
     wake_after_commit(job.queue)
     job.refresh_from_db()
+
+
+@transaction.atomic
+def delete_job(job: Job | None) -> None:
+    """Call this before deleting what the job works on. A worker that holds it can then write no more."""
+    if job:
+        # Locked first, as a worker does. Deleting alone would lock the subject first, and the two could deadlock.
+        list(Job.objects.filter(Q(pk=job.pk) | Q(parent=job)).order_by("pk").select_for_update())
+        Job.objects.filter(pk=job.pk).delete()
 
 
 def wake_after_commit(queue: str) -> None:

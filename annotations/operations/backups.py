@@ -2,9 +2,11 @@
 
 import json
 import shutil
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -41,8 +43,8 @@ def write_backup(*, path: Path, tell: Tell = str) -> dict[str, Any]:
     partial.touch(mode=0o600)
     try:
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            # Stored files never change. Copying them before the snapshot and again just after it starts catches those
-            # that are deleted, and those that are added, while the backup runs.
+            # A file is whole before a row names it. Copying before the snapshot and again just after it starts
+            # catches the files that are deleted, and those that are added, while the backup runs.
             tell("Copying files")
             _add_files(archive)
             with snapshot():
@@ -62,13 +64,18 @@ def write_backup(*, path: Path, tell: Tell = str) -> dict[str, Any]:
 
 
 def _add_files(archive: zipfile.ZipFile) -> None:
-    copied = set(archive.namelist())
-    for name in stored_names():
-        if f"files/{name}" in copied or _is_unfinished_model(name):
-            continue
+    """Add what the archive lacks, or caught half written. On restoring, the later of two entries wins."""
+    copied = {entry.filename: entry.file_size for entry in archive.infolist()}
+    for name in filterfalse(_is_unfinished_model, stored_names()):
         entry = zipfile.ZipInfo(f"files/{name}")  # uncompressed: pictures and weights do not shrink
         try:
-            with default_storage.open(name) as stored, archive.open(entry, "w", force_zip64=True) as file:
+            if entry.filename in copied and copied[entry.filename] == default_storage.size(name):
+                continue
+            with (
+                warnings.catch_warnings(action="ignore"),  # of the second entry with one name
+                default_storage.open(name) as stored,
+                archive.open(entry, "w", force_zip64=True) as file,
+            ):
                 shutil.copyfileobj(stored, file, 2**20)
         except FileNotFoundError:  # deleted since it was listed
             continue

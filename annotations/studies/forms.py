@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -6,6 +7,7 @@ from annotations.generation.models import Method, Run
 from annotations.studies.briefings import BRIEFINGS
 from annotations.studies.models import PairKind, Score, Study
 
+ADDRESS = re.compile(r"""[^\s,;<>"@]{1,150}@[^\s,;<>"@]+""")
 ORIGINAL, RUNNERS_UP = "original", "runners-up"
 
 
@@ -95,11 +97,10 @@ class InviteForm(forms.Form):
     )
 
     def clean_names(self) -> list[str]:
-        """A pasted list of addresses is split too, but "Doe, Jo" is one person."""
+        """Of a line with addresses, only those count. "Doe, Jo" is one person, but "A, B, C" is three."""
         names: list[str] = []
         for line in self.cleaned_data["names"].splitlines():
-            parts = [part for part in line.replace(";", ",").split(",") if part.strip()]
-            names += parts if all("@" in part for part in parts) else [line]
+            names += ADDRESS.findall(line) or re.split("[,;]" if line.count(",") > 1 else ";", line)
         return names
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 from annotations.accounts.models import User
 from annotations.accounts.people import audit
 from annotations.errors import Refusal
+from annotations.jobs.control import delete_job
 from annotations.stats.planner import detectable
 from annotations.studies.models import Assignment, PairKind, Purpose, Standing, Study, StudyState, Vote
 from annotations.studies.pool import lock_study
@@ -87,8 +88,7 @@ def _move(study: Study, state: str, *, allowed: tuple[str, ...]) -> None:
 
 @transaction.atomic
 def delete_study(*, study: Study, confirmation: str = "", by: User | None) -> None:
-    if study.job:
-        study.job.delete()  # a worker that holds it can write no more
+    delete_job(study.job)
     lock_study(study.pk)
     votes = Vote.objects.filter(assignment__seat__study=study)
     if votes.exists() and confirmation.split() != study.name.split():

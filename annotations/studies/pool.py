@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotations.errors import Refusal
 from annotations.studies.models import ROUND, Assignment, Pair, Purpose, Seat, Standing, Study
 
 LEASE = timedelta(minutes=10)
@@ -13,7 +14,11 @@ LEASE = timedelta(minutes=10)
 
 def lock_study(study_id: int) -> Study:
     # no_key, so that rows which merely refer to the study can still be inserted.
-    return Study.objects.select_for_update(no_key=True).defer("guidelines", "reason_tags", "among").get(pk=study_id)
+    locked = Study.objects.select_for_update(no_key=True).defer("guidelines", "reason_tags", "among")
+    try:
+        return locked.get(pk=study_id)
+    except Study.DoesNotExist:
+        raise Refusal("This study has just been deleted.") from None
 
 
 def has_room(study: Study, taken: int) -> bool:

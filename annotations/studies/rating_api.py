@@ -140,7 +140,9 @@ class OwnVotes(generics.ListAPIView):
     serializer_class = OwnVoteSerializer
 
     def get_queryset(self) -> QuerySet[Assignment]:
-        seat = get_object_or_404(Seat, study=self.kwargs["pk"], rater=signed_in(self.request))
+        seat = get_object_or_404(
+            Seat, study=get_object_or_404(Study, pk=self.kwargs["pk"]), rater=signed_in(self.request)
+        )
         answered = seat.assignments.filter(state__in=(Standing.VOTED, Standing.PASSED))
         return answered.select_related("pair").order_by("-pk")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
 
-from annotations.accounts.links import issue_link
+from annotations.accounts.links import current_link
 from annotations.accounts.models import User
 from annotations.accounts.people import add_person, audit
 from annotations.errors import Refusal
@@ -30,7 +30,7 @@ def invite(*, study: Study, names: Iterable[str]) -> list[tuple[User, str | None
     people = list(dict.fromkeys(add_person(name=name) for name in names))
     for person in people:
         seat_rater(study=study, rater=person)
-    return [(person, None if person.has_usable_password() else issue_link(user=person)) for person in people]
+    return [(person, None if person.has_usable_password() else current_link(person)) for person in people]
 
 
 @transaction.atomic

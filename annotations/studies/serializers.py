@@ -98,7 +98,7 @@ class SeatSerializer(serializers.ModelSerializer):
 
 
 class ExclusionSerializer(serializers.Serializer):
-    rater = serializers.IntegerField(help_text="The person's id.")
+    rater = serializers.IntegerField(min_value=1, max_value=2**63 - 1, help_text="The person's id.")
     excluded = serializers.BooleanField(default=True)
     reason = serializers.CharField(max_length=500, allow_blank=True, default="")
 

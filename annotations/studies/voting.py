@@ -4,6 +4,7 @@ import json
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -11,10 +12,11 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from annotations.accounts.models import User
-from annotations.studies.models import Assignment, Choice, Purpose, Standing, Vote
+from annotations.studies.models import Assignment, Choice, Purpose, Standing, Study, Vote
 from annotations.studies.pool import LEASE, give_back, has_room, lock_study, take
 
 LEFT_SCORE = {Choice.LEFT.value: 1, Choice.SAME.value: 0, Choice.RIGHT.value: -1}  # when the candidate is on the left
+GRACE = timedelta(days=1)
 COUNTING = (Standing.HELD, Standing.VOTED)
 
 # The two statements of a plain vote are SQL: through the ORM they were most of a request's time.
@@ -47,7 +49,7 @@ class Status(StrEnum):
     STORED = "stored"  # now, or by an earlier sending
     SUPERSEDED = "superseded"  # kept, but a higher revision stands
     CONFLICT = "conflict"  # this revision holds another choice; send a higher one to change it
-    CLOSED = "closed"  # kept, but the answer given before the study closed stands
+    CLOSED = "closed"  # kept, but too late to count
     UNKNOWN = "unknown"  # not a card of this rater in this study
 
 
@@ -75,8 +77,7 @@ def _revise(study_id: int, rater: User, ballot: Ballot) -> Receipt:
     seat = card.seat
     if earlier := Vote.objects.filter(assignment=card, revision=ballot.revision).first():
         return Receipt(Status.STORED if earlier.choice == ballot.choice else Status.CONFLICT, seat.recalled)
-    settled = card.state in (Standing.VOTED, Standing.PASSED)
-    frozen = settled and study.closed_at and card.voted_at and card.voted_at < study.closed_at
+    frozen = _is_frozen(study, card)
     if frozen or ballot.revision < card.revision:
         with connection.cursor() as cursor:
             cursor.execute(APPEND, [*_columns(ballot), card.pk])
@@ -97,6 +98,14 @@ def _revise(study_id: int, rater: User, ballot: Ballot) -> Receipt:
             give_back(study, seat, [card.pair_id])
     seat.save()
     return Receipt(Status.STORED, seat.recalled)
+
+
+def _is_frozen(study: Study, card: Assignment) -> bool:
+    """After the close, only a pair that was still unanswered takes a vote, and only while one may be on its way."""
+    if not study.closed_at:
+        return False
+    was_answered = card.state in (Standing.VOTED, Standing.PASSED) and card.voted_at and card.voted_at < study.closed_at
+    return bool(was_answered) or timezone.now() > study.closed_at + GRACE
 
 
 def _stand(study_id: int, rater: User, ballot: Ballot, *, was: str, becomes: str) -> Receipt | None:

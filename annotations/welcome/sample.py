@@ -34,9 +34,9 @@ def sample_study() -> Study | None:
 
 @transaction.atomic
 def start_sample(*, user: User) -> Job:
+    catalogue, _ = Catalogue.objects.get_or_create(is_sample=True, defaults={"name": "Sample shop (invented products)"})
     if job := sample_job():
         return job
-    catalogue = Catalogue.objects.create(name="Sample shop (invented products)", is_sample=True)
     url = reverse("welcome:sample")
     return start_job(
         kind="sample", queue=Queue.IO, subject_id=catalogue.pk, title="Set up the sample", url=url, user=user

@@ -58,8 +58,9 @@ def test_guessing_is_throttled_whatever_the_letter_case(rater, client):
 def test_deactivating_ends_sessions_tokens_and_links(admin, rater, client_of, api_of, client):
     session, api, link = client_of(rater), api_of(rater), issue_link(user=rater)
     client_of(admin).post(f"/people/{rater.pk}/", {"action": "deactivate"})
+    client_of(admin).post(f"/people/{rater.pk}/", {"action": "activate"})
     assert (who(session), who(api), client.post(link).status_code) == (None, None, 410)
-    assert AuditEntry.objects.get().action == "Made rater a deactivated rater"
+    assert AuditEntry.objects.first().action == "Made rater a deactivated rater"
 
 
 def test_the_last_admin_cannot_be_removed(admin):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from django.core.files.base import ContentFile
@@ -93,3 +94,13 @@ def test_a_backup_that_runs_out_of_disk_leaves_nothing(tmp_path, monkeypatch):
     with pytest.raises(CommandError, match="No space left"):
         call_command("backup", tmp_path / "backup.zip")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_file_caught_half_written_is_copied_again(tmp_path):
+    upload = Path(default_storage.path(default_storage.save("uploads/one", ContentFile(b"half"))))
+    with zipfile.ZipFile(tmp_path / "backup.zip", "w") as archive:
+        backups._add_files(archive)
+        upload.write_bytes(b"half and the rest")
+        backups._add_files(archive)
+    backups._restore_files(zipfile.ZipFile(tmp_path / "backup.zip"))
+    assert upload.read_bytes() == b"half and the rest"

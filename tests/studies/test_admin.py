@@ -5,6 +5,7 @@ import pytest
 from annotations.accounts.models import User
 from annotations.studies.forms import InviteForm
 from annotations.studies.models import Study
+from annotations.studies.seats import invite
 from tests.cast import cast, hand_of, make_batch, make_run, make_study, rows, vote_all
 
 
@@ -79,7 +80,20 @@ def test_invitations_say_when_they_work_only_here(admin, client_of, settings, ad
     assert ("only on this machine" in page) == warned
 
 
-def test_pasted_addresses_are_split_but_names_are_not():
-    form = InviteForm({"names": "a@example.com, b@example.com;\nRater, First"})
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        ("a@example.com, b@example.com;", ["a@example.com", "b@example.com"]),
+        ("Rater, First <a@example.com>; Second\tb@example.com", ["a@example.com", "b@example.com"]),
+        ("Rater, First\nOne, Two, Three", ["Rater, First", "One", "Two", "Three"]),
+    ],
+)
+def test_a_pasted_list_gives_the_people_in_it(typed, names):
+    form = InviteForm({"names": typed})
     assert form.is_valid()
-    assert [name.strip() for name in form.cleaned_data["names"]] == ["a@example.com", "b@example.com", "Rater, First"]
+    assert [name.strip() for name in form.cleaned_data["names"]] == names
+
+
+def test_a_second_invitation_leaves_the_first_link_working(db, client):
+    ((_, first),), _ = (invite(study=make_study(1), names=["one"]) for _ in range(2))
+    assert client.post(first).status_code == 302

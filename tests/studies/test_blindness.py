@@ -48,10 +48,22 @@ def test_an_open_study_labels_the_titles(rater, api_of):
 
 @pytest.mark.parametrize(
     ("description", "shown"),
-    [(STUFFED, ""), (f"The {STUFFED.upper()}, at last.", "The …, at last."), ("A kettle.", "A kettle.")],
+    [
+        (STUFFED, ""),
+        (f"The {STUFFED.upper()}, at last.", "The …, at last."),
+        ("A kettle.", "A kettle."),
+        ("Hot sale: steel blue teapot", "… teapot"),
+        ("A Kettle 1.7 L Steel!", "A …!"),
+        ("这款电热水壶家用适合", "这款…适合"),
+    ],
 )
 def test_a_description_does_not_repeat_a_title(description, shown):
-    details = visible_details(description=description, attributes={}, titles={PLAIN, STUFFED}, hidden_columns=())
+    details = visible_details(
+        description=description,
+        attributes={},
+        titles={PLAIN, STUFFED, "Kettle 1.7L Steel", "电热水壶家用"},
+        hidden_columns=(),
+    )
     assert details == (shown, {})
 
 

@@ -1,16 +1,21 @@
 """Real threads on a real database, which CI runs on PostgreSQL and on SQLite."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from threading import Barrier, Event
 
 import pytest
 from django.db import connection
 from django.db.models import Max
 
+from annotations.jobs.worker import work_once
+from annotations.studies import preparing
 from annotations.studies.dealing import deal
-from annotations.studies.models import Vote
+from annotations.studies.design import create_study
+from annotations.studies.lifecycle import delete_study
+from annotations.studies.models import Pair, Study, Vote
 from annotations.studies.seats import set_excluded
-from tests.cast import cast, hand_of, make_raters, make_study, vote_all
+from tests.cast import cast, hand_of, make_batch, make_raters, make_run, make_study, rows, vote_all
 from tests.studies.invariants import check_counts, votes_per_pair
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -77,3 +82,18 @@ def test_excluding_a_rater_in_mid_vote_keeps_the_counts():
         vote_all(study, rater)
     assert list(votes_per_pair(study).values()) == [2] * 60
     check_counts(study)
+
+
+def test_a_study_can_be_deleted_while_its_job_writes(monkeypatch):
+    study = create_study(candidate=make_run(make_batch(rows(3))), user=None)
+    writing, insert_rows = Event(), preparing.insert_rows
+
+    def insert_slowly(*arguments):
+        writing.set()
+        time.sleep(0.3)
+        insert_rows(*arguments)
+
+    monkeypatch.setattr(preparing, "insert_rows", insert_slowly)
+    together(lambda: work_once("io"), lambda: writing.wait(30) and delete_study(study=study, by=None))
+    assert not Study.objects.exists()
+    assert not Pair.objects.exists()

@@ -1,11 +1,14 @@
 import uuid
+from datetime import timedelta
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from annotations.studies.lifecycle import close_study
-from annotations.studies.models import Assignment, Vote
+from annotations.studies.models import Assignment, Study, Vote
+from annotations.studies.pool import expire_leases
 from tests.cast import cast, hand_of, make_study
 from tests.studies.invariants import check_counts
 
@@ -130,3 +133,13 @@ def test_a_plain_vote_takes_four_queries(study, rater, card, client_of):
 def test_an_impossible_study_id_is_not_found(rater, card, api_of):
     vote = {"votes": [{"card": card.token, "choice": "left"}]}
     assert api_of(rater).post(f"/api/rating/{10**30}/", vote, format="json").status_code == 404
+    assert api_of(rater).get(f"/api/rating/{10**30}/votes/").status_code == 404
+
+
+def test_a_vote_long_after_the_close_is_kept_but_does_not_count(study, rater, card):
+    close_study(study=study)
+    Study.objects.update(closed_at=timezone.now() - timedelta(days=2))
+    study.seats.update(lease_until=timezone.now())
+    expire_leases()
+    assert (cast(study, rater, card, "left"), history(card)) == ("closed", ["left"])
+    assert not Assignment.objects.counted().exists()

@@ -7,7 +7,7 @@ from django.core.files.base import ContentFile
 from playwright.sync_api import expect
 
 from annotations.accounts.links import issue_link
-from annotations.studies.lifecycle import pause_study
+from annotations.studies.lifecycle import delete_study, pause_study
 from annotations.studies.models import Assignment, Vote
 from tests.cast import make_study, rows
 from tests.feeds.samples import image_of, zip_of
@@ -50,6 +50,7 @@ def test_one_key_votes_and_a_held_key_votes_once(rater, start):
     page.keyboard.up("1")
     press(page, ["ArrowDown", "3", "k", "f"])
     page.get_by_role("button", name="A is better").dblclick()
+    press(page, ["Space"])
     assert saved(page) == ["left", "same", "right", "skip", "flag", "left"]
     expect(page.locator("#count")).to_contain_text("6 of 40")
 
@@ -212,3 +213,22 @@ def test_headlines_show_as_two_search_ads_with_one_description(rater, start):
         [f"{label} Sponsored bikes.example {headline} Bike repairs while you wait."
          for label, headline in [("Original", "Welcome"), ("Rewrite", "Bike Repairs")]]
     )  # fmt: skip
+
+
+def test_a_deleted_study_says_so(rater, start):
+    page = start(study := make_study(3, raters=[rater]))
+    delete_study(study=study, by=None)
+    press(page, "1")
+    expect(page.get_by_text("This study has been deleted")).to_be_visible()
+
+
+def test_a_double_click_spends_a_sign_in_link_once(rater, new_page, live_server, settings):
+    settings.BASE_URL = live_server.url
+    page, posts = new_page(), []
+    page.goto(link := issue_link(user=rater))
+    page.route(link, lambda route: posts.append(route))  # holds the answer back
+    page.evaluate("const b = document.querySelector('button'); b.click(); setTimeout(() => b.click(), 100)")
+    page.wait_for_timeout(500)
+    assert len(posts) == 1
+    posts[0].continue_()
+    expect(page.get_by_role("heading", name="Your studies")).to_be_visible()

@@ -2,11 +2,12 @@
 // overwrite each other's. Any tab may send any of them: the server stores a (card, revision) once.
 
 const BATCH = 50;
+const TROUBLES = { 401: "signed-out", 403: "signed-out", 409: "signed-out", 404: "gone" };
 const TIMEOUT_MS = 15000;
 const LONGEST_WAIT_MS = 5000;
 
 export class Outbox {
-  trouble = null; // "offline" or "signed-out"
+  trouble = null; // "offline", "signed-out" or "gone"
   unstored = new Map(); // what localStorage refused
   #sending = false;
   #failures = 0;
@@ -56,7 +57,7 @@ export class Outbox {
         this.onChange();
       }
     } catch (error) {
-      this.trouble = [401, 403, 409].includes(error.status) ? "signed-out" : "offline";
+      this.trouble = (error.headers?.get("Content-Type") === "application/json" && TROUBLES[error.status]) || "offline";
       this.#sendIn(Math.min(250 * 2 ** this.#failures++, LONGEST_WAIT_MS));
       this.onChange();
     } finally {

@@ -18,6 +18,7 @@ const durations = [];
 let shown = null; // the card on screen
 let shownAt = 0;
 let needsHand = true;
+let isBriefed = false;
 let dealtAt = 0;
 let touchedAt = 0;
 
@@ -26,12 +27,12 @@ const outbox = new Outbox({
   study,
   wantsHand: () => needsHand,
   onHand(hand) {
-    const isFirst = deck.state === "loading" || deck.state === "draft";
     deck.replace(hand);
     // Votes cast while this hand travelled may have used it up already.
     needsHand = hand.cards.length > deck.cards.length && deck.cards.length <= refill;
     dealtAt = Date.now();
-    if (isFirst && deck.current && !deck.done && !deck.history.length) $("help").showModal();
+    if (!isBriefed && deck.current && !deck.done && !deck.history.length) $("help").showModal();
+    isBriefed ||= Boolean(deck.current);
     render();
   },
   onChange: renderStatus,
@@ -116,8 +117,7 @@ function renderStatus() {
   $("progress").value = deck.done / (deck.done + remaining || 1);
   $("saved").textContent = unsent ? `${unsent} unsent` : "All saved";
   $("saved").className = `small ${unsent && outbox.trouble ? "warn" : "muted"}`;
-  $("offline").hidden = outbox.trouble !== "offline";
-  $("signed-out").hidden = outbox.trouble !== "signed-out";
+  for (const trouble of ["offline", "signed-out", "gone"]) $(trouble).hidden = outbox.trouble !== trouble;
   $("no-storage").hidden = !outbox.unstored.size;
 }
 
@@ -219,6 +219,7 @@ addEventListener("keydown", (event) => {
 
 addEventListener("click", (event) => {
   const button = event.target.closest("button");
+  if (event.detail) button?.blur(); // or a later Space would press it again
   if (button?.dataset.choice && event.detail < 2) vote(button.dataset.choice); // a double click is one vote
   if (button?.dataset.action) actions[button.dataset.action]();
   if (button?.dataset.tag) toggleTag(button);
@@ -236,7 +237,7 @@ document.addEventListener("visibilitychange", () => document.hidden || fetchHand
 // Only a rater who is at work renews their lease. The pairs of one who left go back to the pool.
 setInterval(() => {
   const isWaiting = !deck.current && deck.state !== "closed" && deck.state !== "finished";
-  const isDue = Date.now() - dealtAt > RENEW_MS && touchedAt > dealtAt;
+  const isDue = Date.now() - dealtAt > RENEW_MS && (touchedAt > dealtAt || deck.state === "finished");
   if (!document.hidden && (isWaiting || isDue)) fetchHand();
 }, POLL_MS);
 
