@@ -92,7 +92,9 @@ def _mark(clues: Clues) -> tuple[list[Role], set[int]]:
         ):
             stop = start + 2
             while stop < min(len(keys), start + 4) and not title.separated(stop) and not _bracket(clues, stop):
-                if keys[stop] in lexicon.PREPOSITIONS or roles[stop - 1] == Role.KEYWORD != roles[stop]:
+                # A product noun ends the phrase, unless it describes a plural: "for Tea Lovers".
+                ended = roles[stop - 1] == Role.KEYWORD != roles[stop] and not keys[stop].endswith("s")
+                if ended or keys[stop] in lexicon.PREPOSITIONS or (stop in starts and roles[stop] == Role.ATTRIBUTE):
                     break
                 stop += 1
             mark((start, stop), Role.COMPLEMENT)

@@ -36,10 +36,7 @@ def _reorder(product: Product) -> Rewrite:
 def _weigh(clues: Clues, chunks: list[Chunk]) -> dict[Chunk, int]:
     weights = {part: FILLER if part.role == Role.FILLER else DETAIL for part in chunks}
     content = [part for part in chunks if part.role != Role.FILLER]
-    for before, part in zip([None, *content], content, strict=False):
-        # A brand after "for" or "by" belongs to that phrase, and the chunker has left it there.
-        if part.role == Role.BRAND and (before is None or before.role != Role.COMPLEMENT):
-            weights[part] = BRAND
+    weights |= {part: BRAND for part in content if part.role == Role.BRAND}
     kind = next((part for part in content if part.role == Role.TYPE), None)
     if kind is None:
         return weights
@@ -52,14 +49,16 @@ def _weigh(clues: Clues, chunks: list[Chunk]) -> dict[Chunk, int]:
         if weights[part] == BRAND:
             continue
         named += part.stop - part.start
-        unknown = part is content[0] and _is_unknown(clues, part)
+        unknown = part is content[0] and not clues.brand and _is_unknown(clues, part)
         if not (unknown or (part.role == Role.NAME and named <= _NAME_WORDS)):
             break
         weights[part] = NAME
     weights |= {part: AUDIENCE for part in ahead if part.role == Role.AUDIENCE}
     weights[kind] = TYPE
     for part in content[len(ahead) + 1 : len(ahead) + 2]:
-        if part.role == Role.COMPLEMENT and not clues.title.separated(part.start):
+        # Only "for iPhone 13" comes along. A "with Lid" would capture the attributes that land after it.
+        names_model = clues.title.keys[part.start] == "for" and any(map(str.isdigit, clues.title.text(*part.span)))
+        if names_model and not clues.title.separated(part.start):
             weights[part] = FITMENT
     return weights
 

@@ -37,8 +37,8 @@ def choose(text: str, reading: Reading, scorer: Scorer) -> Rewrite:
         return scorer.score(after) - baseline, order, after
 
     ranked = sorted(map(judge, orders), reverse=True)
-    if refined := attributes_forward(reading, ranked[0][1] if ranked and ranked[0][0] > 0 else original):
-        ranked = sorted([*ranked, judge(refined)], reverse=True)
+    refined = attributes_forward(reading, ranked[0][1] if ranked and ranked[0][0] > 0 else original)
+    ranked = sorted([*ranked, *map(judge, refined)], reverse=True)
     # One order of each sort, so that a vote between two of them says something.
     varied: dict[tuple[float, ...], Order] = {}
     for _, order, after in ranked:
@@ -76,8 +76,8 @@ def _why_changed(reading: Reading, before: Features, after: Features) -> str:
     if after.cuts and (after.type_depth < before.type_depth or after.category_early > before.category_early):
         kind = reading.kinds[-1 if after.category_early > before.category_early else 0]
         moves.append(f'"{reading.title.text(kind.start, kind.stop)}" earlier')
-    if after.attributes_in_view > before.attributes_in_view:
-        moves.append("attributes in view")
+    if after.attributes_in_view > before.attributes_in_view or after.attributes_early > before.attributes_early:
+        moves.append("attributes earlier")
     if after.filler_in_view < before.filler_in_view:
         moves.append(f'"{reading.title.text(*reading.filler[0])}" last')
     return "Put " + ", ".join(moves) if moves else "Put the phrases in the order that raters prefer"

@@ -8,6 +8,7 @@ from rewriter.ordering.proposals import Order, places
 from rewriter.ordering.reading import Reading
 from rewriter.words import EARLY, VISIBLE
 
+_NAMES_PRODUCT = (Role.TYPE, Role.KEYWORD)
 # How odd the first of two neighbours sounds once the second has gone ahead without it.
 _STRANDED: dict[tuple[int, int], float] = {
     (Role.DESCRIPTION, Role.TYPE): 1.0,
@@ -24,6 +25,8 @@ class Features(NamedTuple):
     """The product type ends by character 35."""
     type_depth: float
     """How far in it ends, in hundreds of characters. Nothing is gained before the 32nd."""
+    figures_overtaken: float
+    """Sizes and other figures that the type has overtaken, up to three. Raters like this best."""
     category_early: float
     """The noun that the category names ends by character 35."""
     brand_first: float
@@ -31,6 +34,8 @@ class Features(NamedTuple):
     filler_in_view: float
     attributes_in_view: float
     """Up to four."""
+    attributes_early: float
+    """Those ahead of the first repeated name for the product, up to three."""
     changed: float
     needless: float
     """Phrases move in a title so short that an ad shows all of it."""
@@ -55,14 +60,17 @@ def features(reading: Reading, order: Order) -> Features:
     title, roles, ends = reading.title, reading.roles, reading.ends
     place = places(reading, order)
     type_at = head = 0
-    early = depth = category_early = displaced = 0.0
+    early = depth = category_early = displaced = figures = named = 0.0
     if reading.kinds:
         type_at, kind = min((place[kind.head] + len(title.words[kind.head]), kind) for kind in reading.kinds)
         sure, head = reading.kinds[0].sure, kind.head
         early, depth = sure * _earliness(type_at), sure * min(max(type_at, 32), 78) / 100
-        if (named := reading.kinds[-1]).in_category:
-            category_early = place[named.head] + len(title.words[named.head]) <= EARLY
-        overtaken = [roles[index] for index in range(kind.start) if place[index] > type_at]
+        if (last := reading.kinds[-1]).in_category:
+            category_early = place[last.head] + len(title.words[last.head]) <= EARLY
+        behind = [index for index in range(kind.start) if place[index] > type_at]
+        overtaken = [roles[index] for index in behind]
+        figures = sum(roles[index] == Role.ATTRIBUTE and title.keys[index][0].isdigit() for index in behind)
+        named = Role.NAME in overtaken
         displaced = overtaken.count(Role.DESCRIPTION) + 5 * overtaken.count(Role.AUDIENCE)
     brand_at = place[reading.brand[0]] if reading.brand else -1
     shown = sum(place[start] + ends[stop] - ends[start] <= VISIBLE + 1 for start, stop in reading.attributes)
@@ -79,16 +87,18 @@ def features(reading: Reading, order: Order) -> Features:
     return Features(
         type_early=early,
         type_depth=depth,
+        figures_overtaken=min(figures, 3),
         category_early=category_early,
         brand_first=brand_at == 0,
         type_before_brand=0 < type_at <= brand_at,
         filler_in_view=_filler_in_view(reading, place, type_at),
         attributes_in_view=min(shown, 4),
+        attributes_early=_attributes_early(reading, place, type_at),
         changed=len(order) > 1,
         needless=bool(cuts) and ends[-1] <= VISIBLE - 5,
         cuts=len(cuts),
         doubtful_cuts=sum(1 - reading.opens[cut] for cut, _ in order),
-        name_parted=parted + 1.3 * name_overtaken,
+        name_parted=parted + 1.3 * name_overtaken + 0.4 * named,
         stranded=_stranded(reading, order, [cut for cut in rough if place[cut - 1] > type_at]),
         displaced=displaced,
         orphaned=sum(1 if title.keys[cut] == "for" else 0.5 for cut in rough if roles[cut] == Role.COMPLEMENT),
@@ -99,6 +109,12 @@ def features(reading: Reading, order: Order) -> Features:
 
 def _earliness(character: int) -> float:
     return 1.0 if character <= EARLY else max(0.0, 0.7 - (character - EARLY) / 30)
+
+
+def _attributes_early(reading: Reading, place: list[int], type_at: int) -> int:
+    repeats = (at for at, role in zip(place, reading.roles, strict=True) if at > type_at and role in _NAMES_PRODUCT)
+    first_repeat = min(repeats, default=reading.ends[-1])
+    return min(3, sum(place[start] < first_repeat for start, _ in reading.attributes))
 
 
 def _filler_in_view(reading: Reading, place: list[int], type_at: int) -> float:

@@ -43,27 +43,28 @@ def places(reading: Reading, order: Order) -> list[int]:
     return place
 
 
-def attributes_forward(reading: Reading, order: Order) -> Order | None:
-    """The order with up to two attributes brought into view, ahead of the first repeated name for the product."""
+def attributes_forward(reading: Reading, order: Order) -> list[Order]:
+    """The order with its next attributes, or else its hidden ones, ahead of the first repeated name for the product."""
     roles, ends = reading.roles, reading.ends
     if not reading.kinds or not reading.attributes or ends[-1] <= VISIBLE:
-        return None
+        return []
     words = [index for span in order for index in range(*span)]
     place = places(reading, order)
-    hidden = [
-        (start, stop)
-        for start, stop in reading.attributes
-        if place[start] + ends[stop] - ends[start] > VISIBLE + 1 and _is_worth_moving(reading, start, stop)
-    ][:2]
     at = min(words.index(kind.stop - 1) for kind in reading.kinds) + 1
     while at < len(words) and (roles[words[at]] not in _SECONDARY or reading.opens[words[at]] < 0.8):
         at += 1
-    repeats = sum(roles[index] in (Role.TYPE, Role.KEYWORD) for index in words[at:] if place[index] < VISIBLE)
-    # A title in clauses has been put in order by its seller.
-    if not hidden or repeats < 2 or any(map(reading.title.separated, range(hidden[-1][1]))):
-        return None
-    before, after = ([(index, index + 1) for index in part] for part in (words[:at], words[at:]))
-    return tuple(merged(before + hidden + _without(merged(after), hidden)))
+    repeats = [place[index] for index in words[at:] if roles[index] in (Role.TYPE, Role.KEYWORD)]
+    if len(repeats) < 2 or repeats[1] >= VISIBLE:
+        return []
+    buried = [span for span in reading.attributes if place[span[0]] > repeats[1] and _is_worth_moving(reading, *span)]
+    hidden = [(start, stop) for start, stop in buried if place[start] + ends[stop] - ends[start] > VISIBLE + 1]
+    before, after = (merged([(index, index + 1) for index in part]) for part in (words[:at], words[at:]))
+    return [
+        tuple(merged([*before, *moved, *_without(after, list(moved))]))
+        for moved in dict.fromkeys((tuple(hidden[:2]), tuple(buried[:2]), tuple(buried[:4])))
+        # A title in clauses has been put in order by its seller.
+        if moved and not any(map(reading.title.separated, range(moved[-1][1])))
+    ]
 
 
 def _is_worth_moving(reading: Reading, start: int, stop: int) -> bool:

@@ -18,18 +18,7 @@ BOUNDARY = 0.4
 _MODEL_CODE = re.compile(r"(?!uv)[a-z]+-?\d[\w-]*")
 _HOLD_ATTRIBUTES = (Role.TYPE, Role.COMPLEMENT)
 # These sound like sales talk, but a buyer filters by them.
-_NOT_FILLER = {
-    "original",
-    "genuine",
-    "authentic",
-    "official",
-    "used",
-    "refurbished",
-    "custom",
-    "customized",
-    "oem",
-    "edition",
-}
+_NOT_FILLER = {"used", "refurbished", "oem", "edition"}
 
 
 class Labels(NamedTuple):
@@ -130,9 +119,12 @@ def _brand(clues: Clues, labels: Labels) -> Span | None:
     if clues.brand:
         return clues.brand if roles[clues.brand[0]] == Role.BRAND else None
     for start, stop in _runs([role == Role.BRAND for role in roles]) if Role.BRAND in roles else ():
-        # Away from the start a brand has to be sure, or to have a model name after it and the product still to come.
-        named = roles[stop : stop + 1] == [Role.NAME] and max(labels.heads[:start], default=0) < 0.5
-        if set(roles[:start]) <= {Role.FILLER} or min(labels.sure[start:stop]) > (0.6 if named else 0.95):
+        # Away from the start, a brand has to be sure or have a model name. Amid the details, it is a part's.
+        named = roles[stop : stop + 1] == [Role.NAME]
+        late = max(labels.heads[:start], default=0) >= 0.5 and stop < len(roles)
+        if set(roles[:start]) <= {Role.FILLER} or (
+            not late and min(labels.sure[start:stop]) > (0.6 if named else 0.95)
+        ):
             return start, stop
     return None
 
@@ -143,19 +135,15 @@ def _filler(clues: Clues, labels: Labels) -> list[Span]:
     if Role.FILLER not in roles:
         return []
     keys = clues.title.keys
-    marked = [
-        role == Role.FILLER and (sure[at] == 1 or (sure[at] > 0.6 and keys[at] not in _NOT_FILLER))
-        for at, role in enumerate(roles)
-    ]
+    marked = [role == Role.FILLER and sure[at] > 0.5 and keys[at] not in _NOT_FILLER for at, role in enumerate(roles)]
     for start, stop in wordlist("names").find(clues.stems):
         if sure[start] < 1:
             marked[start:stop] = [False] * (stop - start)
     return [
         (start, stop)
         for start, stop in _runs(marked)
-        if min(opens[start], opens[stop]) >= BOUNDARY
-        and max(sure[start:stop]) > (0.75 if start == 0 or stop == len(roles) else 0.95)
-        and keys[start:stop] != ["brand"]
+        if min(opens[start], opens[stop]) >= 0.25
+        and max(sure[start:stop]) > (0.6 if start == 0 or stop == len(roles) else 0.8)
     ]
 
 
@@ -183,7 +171,7 @@ def _kinds(clues: Clues, labels: Labels, ends: list[int]) -> list[Kind]:
     # A sure name gives way to a synonym only if it comes late, and never to a bare noun such as "Swimwear".
     depth = sum(ends[index + 1] - ends[index] for index in range(first + 1) if roles[index] != Role.FILLER)
     bare = kinds[-1].stop - kinds[-1].start < min(2, kinds[0].stop - kinds[0].start)
-    return kinds[:1] if kinds[0].sure > 0.8 and (depth <= EARLY + 10 or bare) else kinds
+    return kinds[:1] if kinds[0].sure > 0.8 and (depth <= EARLY + 25 or bare) else kinds
 
 
 def _follows_another_product(clues: Clues, start: int) -> bool:

@@ -63,7 +63,7 @@ def rewritten(line, scorer=None, **columns):
             "t:Camping Stove t:Gas Burner k:Picnic k:Hiking t:Outdoor Cooker k:Survival Gear t:Furnace "
             "a:3000W a:Titanium",
             "Camping Stove 3000W Titanium Gas Burner Picnic Hiking Outdoor Cooker Survival Gear Furnace",
-            "Put attributes in view",
+            "Put attributes earlier",
         ),
     ],
 )

@@ -17,7 +17,7 @@ from tests.rewriter.odd import KEPT, titles
         (Product("2019 New Steel Water Bottle, Blue"), "Steel Water Bottle, Blue 2019 New", "Put filler last"),
         (
             Product("Norvik 750 ml Insulated Stainless Steel Men's Water Bottle with Lid, Blue", "Norvik"),
-            "Norvik Men's Water Bottle with Lid 750 ml Insulated Stainless Steel, Blue",
+            "Norvik Men's Water Bottle 750 ml Insulated Stainless Steel with Lid, Blue",
             "Put the product type earlier",
         ),
         (Product("Red Desk Lamp Alto Home", "Alto Home"), "Alto Home Red Desk Lamp", "Put the brand first"),

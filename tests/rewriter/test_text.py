@@ -122,6 +122,11 @@ def test_chunks_name_their_roles():
     ]
 
 
+def test_a_complement_runs_to_the_end_of_its_phrase():
+    clues = Clues.read(Product("Mug for Tea Lovers Blue"))
+    assert [clues.title.text(*part.span) for part in chunk(clues)] == ["Mug", "for Tea Lovers", "Blue"]
+
+
 @pytest.mark.parametrize("text", ["New Balance Shoes", "Hot Water Bottle", "2018 World Cup Ball", "Hot Wheels Car"])
 def test_names_that_sound_like_filler_are_not(text):
     assert Clues.read(Product(text)).filler == []
