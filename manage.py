@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""titlelab's one entry. On a bare checkout it first sets up .venv, with only the standard library and pip."""
+"""Runs titlelab's commands. In a new clone it first builds .venv, with only the standard library and pip."""
 
 import sys
 

@@ -208,7 +208,7 @@ class AssignmentQuerySet(models.QuerySet["Assignment"]):
 
 
 class Assignment(models.Model):
-    """One showing of a pair to a rater, with a copy of its standing vote."""
+    """A pair as it was dealt to one rater, with a copy of its standing vote."""
 
     token = models.UUIDField(default=uuid.uuid4, unique=True, help_text="The only id that a rater sees.")
     seat = models.ForeignKey(Seat, models.CASCADE, related_name="assignments", db_index=False)
