@@ -24,8 +24,8 @@ from rewriter import Product, RewriterError, load
 TITLES = 200
 
 
-def write(data: Path, candidate: str, baseline: str, sheet: Path, key: Path) -> dict[str, Any]:
-    products = Random(0).sample(read_titles(data, "seller"), TITLES)
+def write(data: Path, candidate: str, baseline: str, sheet: Path, key: Path, seed: int) -> dict[str, Any]:
+    products = Random(seed).sample(read_titles(data, "seller"), TITLES)
     rows = zip(products, _titles(candidate, products), _titles(baseline, products), strict=True)
     pairs = [(product, ours, theirs) for product, ours, theirs in rows if ours != theirs]
     random = Random()  # Unseeded, or the sides could be worked out from this file.
@@ -67,6 +67,7 @@ def main() -> None:
     writing.add_argument("data", type=Path)
     writing.add_argument("candidate")
     writing.add_argument("baseline")
+    writing.add_argument("--seed", type=int, default=0, help="draws the titles")
     for command, action in ((writing, write), (scoring, score)):
         command.add_argument("sheet", type=Path)
         command.add_argument("key", type=Path)

@@ -8,6 +8,7 @@ from rewriter.ordering.proposals import Order, places
 from rewriter.ordering.reading import Reading
 from rewriter.words import EARLY, VISIBLE
 
+_FAIRLY_EARLY = 54
 _NAMES_PRODUCT = (Role.TYPE, Role.KEYWORD)
 # How odd the first of two neighbours sounds once the second has gone ahead without it.
 _STRANDED: dict[tuple[int, int], float] = {
@@ -39,6 +40,8 @@ class Features(NamedTuple):
     changed: float
     needless: float
     """Phrases move in a title so short that an ad shows all of it."""
+    slight: float
+    """The type moves though it was fairly early, which raters dislike as often as they like."""
     cuts: float
     doubtful_cuts: float
     """The chances, summed, that a cut falls inside a phrase."""
@@ -60,7 +63,7 @@ def features(reading: Reading, order: Order) -> Features:
     title, roles, ends = reading.title, reading.roles, reading.ends
     place = places(reading, order)
     type_at = head = 0
-    early = depth = category_early = displaced = figures = named = 0.0
+    early = depth = category_early = displaced = figures = named = slight = 0.0
     if reading.kinds:
         type_at, kind = min((place[kind.head] + len(title.words[kind.head]), kind) for kind in reading.kinds)
         sure, head = reading.kinds[0].sure, kind.head
@@ -71,6 +74,9 @@ def features(reading: Reading, order: Order) -> Features:
         overtaken = [roles[index] for index in behind]
         figures = sum(roles[index] == Role.ATTRIBUTE and title.keys[index][0].isdigit() for index in behind)
         named = Role.NAME in overtaken
+        content = [index for index in range(reading.kinds[0].head + 1) if roles[index] != Role.FILLER]
+        was_near = sum(ends[index + 1] - ends[index] for index in content) <= _FAIRLY_EARLY
+        slight = was_near and any(role not in (Role.FILLER, Role.BRAND) for role in overtaken)
         displaced = overtaken.count(Role.DESCRIPTION) + 5 * overtaken.count(Role.AUDIENCE)
     brand_at = place[reading.brand[0]] if reading.brand else -1
     shown = sum(place[start] + ends[stop] - ends[start] <= VISIBLE + 1 for start, stop in reading.attributes)
@@ -96,6 +102,7 @@ def features(reading: Reading, order: Order) -> Features:
         attributes_early=_attributes_early(reading, place, type_at),
         changed=len(order) > 1,
         needless=bool(cuts) and ends[-1] <= VISIBLE - 5,
+        slight=slight,
         cuts=len(cuts),
         doubtful_cuts=sum(1 - reading.opens[cut] for cut, _ in order),
         name_parted=parted + 1.3 * name_overtaken + 0.4 * named,

@@ -12,11 +12,12 @@ from rewriter.ordering.features import Features
 
 _FILE = "scorer.json"
 
-# A difference in score is read as the log-odds that a rater prefers one order to the other.
+# A difference in score is read as the log-odds that a rater prefers one order to the other. These were set
+# against blind, model-labelled votes on titles that no reported figure uses.
 PRIOR = Features(
     type_early=0.8,
     type_depth=-4.5,
-    figures_overtaken=0.25,
+    figures_overtaken=0.4,
     category_early=0.2,
     brand_first=1.3,
     type_before_brand=-1.5,
@@ -25,6 +26,7 @@ PRIOR = Features(
     attributes_early=0.45,
     changed=0.0,
     needless=-0.8,
+    slight=-0.3,
     cuts=-0.2,
     doubtful_cuts=-1.6,
     name_parted=-1.9,
