@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import accumulate
+from operator import itemgetter
 from typing import NamedTuple
 
 from rewriter.bonds import bonds
@@ -33,7 +34,8 @@ class Labels(NamedTuple):
     """The probability that this noun ends a name for the product."""
 
     def at(self, places: list[int]) -> "Labels":
-        return self._make([column[place] for place in places] for column in self)
+        pick = itemgetter(*places)  # There are two places at least.
+        return Labels(list(pick(self.roles)), list(pick(self.sure)), list(pick(self.opens)), list(pick(self.heads)))
 
 
 class Kind(NamedTuple):

@@ -191,12 +191,12 @@ def test_an_unknown_backbone_is_refused_by_name(copy):
 
 
 @pytest.mark.parametrize(
-    "settings",
+    "choices",
     [{"minutes": 0}, {"minutes": math.nan}, {"shuffle": "all"}, {"steps": ("pretrained",)}, {"alphas": (0, 1)}],
 )
-def test_bad_settings_are_refused(settings):
+def test_bad_settings_are_refused(choices):
     with pytest.raises(RewriterError):
-        TrainSettings(**settings)
+        TrainSettings(**choices)
 
 
 def test_the_corpus_holds_out_whole_families_and_thins_large_ones():
