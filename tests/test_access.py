@@ -15,7 +15,7 @@ from tests.cast import cast, hand_of, make_study, rows
 from tests.feeds.samples import image_of, zip_of
 
 # Everything else is closed to raters, and closed to researchers but for reading.
-PUBLIC = re.compile(r"/(sign-in/.*|sign-out/|healthz|feeds/.*)")
+PUBLIC = re.compile(r"/(sign-in/.*|sign-out/|healthz|feed/.*)")
 FOR_RATERS = re.compile(r"/(|account/.*|rate/.*|api/|api/(me|tokens|rating|schema)/.*)")
 FOR_ADMINS_ALONE = re.compile(r"(/api)?/people/.*")
 HOSTILE = "<script>alert(1)</script>\"'><img src=x onerror=alert(1)>{{7*7}}"
