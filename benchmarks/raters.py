@@ -66,6 +66,7 @@ def advance(study: Study, *, rounds: int, ranks: int, seats: int) -> None:
                     1, 'left', 1, '[]', '', '', now(), false
                 FROM annotations_pair, generate_series(0, 2) AS round
                 WHERE study_id = %s AND kind = 'real' AND round >= taken AND round * %s + rank < %s
+                ON CONFLICT DO NOTHING  -- where the seat was dealt the pair while it was being timed
                 RETURNING id, pair_id
             ), votes AS (
                 INSERT INTO annotations_vote (assignment_id, revision, choice, tags, comment, suggestion, created_at)

@@ -26,7 +26,9 @@ def run(data: Path | None) -> dict[str, Any]:
             raise Refusal("This benchmark needs PostgreSQL: install it, or set DATABASE_URL.")
         with gunicorn(environment) as server:
             figures = _beside_label_studio(server.url, environment["DATABASE_URL"])
-            return figures | {"queries_per_cycle": _queries_per_cycle()} | _at_a_million(server.url)
+            figures["queries_per_cycle"] = _queries_per_cycle()
+            print(f"{figures}\nBuilding a study of a million pairs, which takes a few minutes")
+            return figures | _at_a_million(server.url)
 
 
 def _rate(url: str, study: Any = None, people: Any = None) -> float:
