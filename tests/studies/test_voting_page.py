@@ -227,7 +227,8 @@ def test_a_double_click_spends_a_sign_in_link_once(rater, new_page, live_server,
     page, posts = new_page(), []
     page.goto(link := issue_link(user=rater))
     page.route(link, lambda route: posts.append(route))  # holds the answer back
-    page.evaluate("const b = document.querySelector('button'); b.click(); setTimeout(() => b.click(), 100)")
+    with page.expect_request(link):
+        page.evaluate("const b = document.querySelector('button'); b.click(); setTimeout(() => b.click(), 100)")
     page.wait_for_timeout(500)
     assert len(posts) == 1
     posts[0].continue_()

@@ -227,6 +227,12 @@ addEventListener("click", (event) => {
 
 for (const name of ["keydown", "pointerdown"]) addEventListener(name, () => (touchedAt = Date.now()));
 $("feedback").addEventListener("close", render);
+$("feedback").addEventListener("submit", (event) => {
+  // At once, because "close" fires a frame later and a quick key would find no pair to vote on.
+  event.preventDefault();
+  $("feedback").close();
+  render();
+});
 $("note").addEventListener("close", markNote);
 $("help").addEventListener("close", () => (shownAt = performance.now()));
 $("zoom").addEventListener("close", () => $("large").removeAttribute("src"));
