@@ -1,11 +1,14 @@
 """Shows a user error as a notice on a page, or as a 400 from the API."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 from rest_framework.views import exception_handler
 
 from annotations.errors import DISK_FULL, USER_ERRORS, is_disk_full
@@ -22,6 +25,13 @@ class RefusalMiddleware(MiddlewareMixin):
             messages.error(request, str(error))
             return HttpResponseRedirect(origin)
         return render(request, "400.html", {"reason": error}, status=400)
+
+
+def validated(shape: type[Serializer], data: Any) -> dict[str, Any]:
+    """The data as the serializer reads it. What it refuses becomes a 400 that names the field."""
+    serializer = shape(data=data)
+    serializer.is_valid(raise_exception=True)
+    return serializer.validated_data
 
 
 def handle_api_error(error: Exception, context: dict) -> Response | None:

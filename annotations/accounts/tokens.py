@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 def create_token(*, user: User, name: str) -> tuple[ApiToken, str]:
     """The stored token and its secret, which can be shown only now."""
     secret = "tl_" + secrets.token_urlsafe(32)
-    return ApiToken.objects.create(user=user, name=name, digest=_digest(secret)), secret
+    return ApiToken.objects.create(user=user, name=name, digest=secret_digest(secret)), secret
 
 
-def _digest(secret: str) -> str:
+def secret_digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -29,7 +29,7 @@ class TokenAuthentication(BaseAuthentication):
         if scheme.lower() not in ("bearer", "token"):
             return None
         try:
-            return User.objects.get(tokens__digest=_digest(secret.strip()), is_active=True), None
+            return User.objects.get(tokens__digest=secret_digest(secret.strip()), is_active=True), None
         except User.DoesNotExist:
             raise AuthenticationFailed("This token is unknown or was revoked.") from None
 

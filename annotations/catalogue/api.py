@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http import HttpResponseBase
 from django.urls import path
@@ -34,6 +32,7 @@ from annotations.catalogue.serializers import (
 from annotations.catalogue.uploads import CHOICES, choose_reading, confirm_batch, import_file
 from annotations.errors import Refusal
 from annotations.paging import ApiPagination
+from annotations.refusals import validated
 
 
 class InFileOrder(CursorPagination):
@@ -64,7 +63,7 @@ class Batches(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=UploadSerializer, responses=BatchSerializer)
     def create(self, request: Request) -> Response:
         """Upload a file and start its import. Poll the batch until it is `ready`, or its `job` has failed."""
-        data = _valid(UploadSerializer, request)
+        data = validated(UploadSerializer, request.data)
         choices = {name: data.pop(name, None) for name in CHOICES}
         batch = import_file(user=signed_in(request), choices=choices, **data)
         return Response(BatchSerializer(batch).data, status.HTTP_200_OK if batch.ready else status.HTTP_201_CREATED)
@@ -76,7 +75,7 @@ class Batches(mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"])
     def reading(self, request: Request, pk: str) -> Response:
         """Replace the choices of an upload that is not yet imported, and get its new preview."""
-        data = _valid(ReadingSerializer, request)
+        data = validated(ReadingSerializer, request.data)
         choose_reading(batch=(batch := self.get_object()), choices=data, taxonomy=data.get("taxonomy"))
         return Response(BatchSerializer(batch).data)
 
@@ -144,11 +143,6 @@ class Pictures(APIView):
     )
     def get(self, request: Request, digest: str) -> HttpResponseBase:
         return picture_response(digest, request.GET.get("size", "card"))
-
-
-def _valid(serializer: type[Serializer], request: Request) -> dict[str, Any]:
-    (given := serializer(data=request.data)).is_valid(raise_exception=True)
-    return dict(given.validated_data)
 
 
 def _only(request: Request, name: str, values: list[str]) -> dict[str, str]:

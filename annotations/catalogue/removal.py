@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import ProtectedError
 from django.utils import timezone
 
-from annotations.accounts.models import AuditEntry, User
+from annotations.accounts.models import User
+from annotations.accounts.people import audit
 from annotations.bulk import delete_rows
 from annotations.catalogue.models import Batch, BatchImage, Catalogue, Change, Product, RowProblem
 from annotations.catalogue.pictures import delete_unused_pictures
@@ -21,14 +22,14 @@ def delete_batch(*, batch: Batch, user: User | None = None) -> None:
     """With its runs. The catalogue stays, with its approvals and feed URLs, unless it was made for nothing."""
     _delete([batch])
     if batch.ready:
-        AuditEntry.objects.create(user=user, action=f"Deleted the batch {batch} of {batch.catalogue}")
+        audit(user, f"Deleted the batch {batch} of {batch.catalogue}")
     elif batch.made_catalogue:
         Catalogue.objects.filter(pk=batch.catalogue_id, batches=None).delete()
 
 
 def delete_catalogue(*, catalogue: Catalogue, user: User | None = None) -> None:
     _delete(list(catalogue.batches.all()))
-    AuditEntry.objects.create(user=user, action=f"Deleted the catalogue {catalogue}")
+    audit(user, f"Deleted the catalogue {catalogue}")
     catalogue.delete()
 
 

@@ -1,6 +1,5 @@
 """Secret addresses from which a platform fetches the live release."""
 
-import hashlib
 import secrets
 
 from django.conf import settings
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from annotations.accounts.models import User
 from annotations.accounts.people import audit
+from annotations.accounts.tokens import secret_digest
 from annotations.catalogue.models import Catalogue
 from annotations.errors import Refusal
 from annotations.publishing.files import available, download, obstacle
@@ -36,7 +36,7 @@ def create_feed_url(*, catalogue: Catalogue, file: str, user: User) -> tuple[Fee
     if not catalogue.releases.filter(live=True).exists():
         raise Refusal("Publish a release first, so that the address has something to serve.")
     secret = secrets.token_urlsafe(32)
-    feed_url = FeedUrl.objects.create(catalogue=catalogue, file=file, digest=_digest(secret), created_by=user)
+    feed_url = FeedUrl.objects.create(catalogue=catalogue, file=file, digest=secret_digest(secret), created_by=user)
     audit(user, f"Created a feed URL for {catalogue}")
     name = file if "." in file else f"products.{format_of(batch)}"  # platforms go by the ending
     return feed_url, settings.BASE_URL + reverse("publishing:feed", args=[secret, name])
@@ -48,14 +48,10 @@ def revoke_feed_url(*, feed_url: FeedUrl, user: User) -> None:
 
 
 def serve_feed(secret: str) -> FileResponse:
-    feed_url = FeedUrl.objects.filter(digest=_digest(secret)).first()
+    feed_url = FeedUrl.objects.filter(digest=secret_digest(secret)).first()
     if not feed_url or not (release := feed_url.catalogue.releases.filter(live=True).first()):
         raise Http404
     response = download(release=release, name=feed_url.file)
     response["X-Robots-Tag"] = "noindex"
     FeedUrl.objects.filter(pk=feed_url.pk).update(fetched_at=timezone.now())
     return response
-
-
-def _digest(secret: str) -> str:
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,7 +1,5 @@
 """The API with which admins run a study."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -17,17 +15,12 @@ from rest_framework.views import APIView
 from annotations.accounts.access import ADMINS, ANALYSTS, signed_in
 from annotations.accounts.api import LinkSerializer, describe_links
 from annotations.generation.models import Run
+from annotations.refusals import validated
 from annotations.studies import lifecycle, rating_api, seats
 from annotations.studies import serializers as shapes
 from annotations.studies.controls import mark_pair
 from annotations.studies.models import Study
 from annotations.studies.planning import plan_study
-
-
-def _read(shape: type[Serializer], data: Any) -> dict[str, Any]:
-    serializer = shape(data=data)
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
 
 
 class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
@@ -75,7 +68,7 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"], pagination_class=None)
     def invite(self, request: Request, pk: str) -> Response:
         """Seat raters. Those without a password get a sign-in link."""
-        links = seats.invite(study=self.get_object(), **_read(shapes.InvitationSerializer, request.data))
+        links = seats.invite(study=self.get_object(), **validated(shapes.InvitationSerializer, request.data))
         return Response(describe_links(links))
 
     @extend_schema(responses=shapes.SeatSerializer(many=True))
@@ -88,7 +81,7 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"])
     def exclude(self, request: Request, pk: str) -> Response:
         """Exclude a rater, or with `excluded: false` count them again."""
-        study, data = self.get_object(), _read(shapes.ExclusionSerializer, request.data)
+        study, data = self.get_object(), validated(shapes.ExclusionSerializer, request.data)
         seats.set_excluded(seat=get_object_or_404(study.seats, rater=data.pop("rater")), **data, by=signed_in(request))
         return Response(status=204)
 
@@ -102,7 +95,7 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"])
     def mark(self, request: Request, pk: str) -> Response:
         """Before the study opens, make a pair a gold or practice pair, or a real one again."""
-        study, data = self.get_object(), _read(shapes.MarkSerializer, request.data)
+        study, data = self.get_object(), validated(shapes.MarkSerializer, request.data)
         mark_pair(pair=(pair := get_object_or_404(study.pairs, pk=data.pop("pair"))), **data)
         return Response(shapes.PairSerializer(pair).data)
 
@@ -114,7 +107,7 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=shapes.ReviewSerializer, responses={204: None})
     @action(detail=True, methods=["post"], url_path="flags/review")
     def review_flag(self, request: Request, pk: str) -> Response:
-        flags, data = seats.flags(self.get_object()), _read(shapes.ReviewSerializer, request.data)
+        flags, data = seats.flags(self.get_object()), validated(shapes.ReviewSerializer, request.data)
         seats.review_flag(flag=get_object_or_404(flags, pk=data["flag"]))
         return Response(status=204)
 
@@ -126,7 +119,7 @@ class Planner(APIView):
 
     @extend_schema(parameters=[shapes.PlanQuerySerializer], responses=shapes.PlanSerializer)
     def get(self, request: Request, pk: int) -> Response:
-        run, query = get_object_or_404(Run, pk=pk), _read(shapes.PlanQuerySerializer, request.query_params)
+        run, query = get_object_or_404(Run, pk=pk), validated(shapes.PlanQuerySerializer, request.query_params)
         return Response(shapes.PlanSerializer(plan_study(run=run, **query)).data)
 
 
