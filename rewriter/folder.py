@@ -8,7 +8,7 @@ from typing import Any
 
 from rewriter.errors import RewriterError
 
-FORMAT = 1
+FORMAT = 2
 CARD = "card.json"
 WEIGHTS = "weights.safetensors"
 

@@ -32,10 +32,12 @@ class Labels(NamedTuple):
     """The probability that a phrase starts here."""
     heads: list[float]
     """The probability that this noun ends a name for the product."""
+    core: list[float]
+    """The probability that a shopper has to see this word in the ad."""
 
     def at(self, places: list[int]) -> "Labels":
         pick = itemgetter(*places)  # There are two places at least.
-        return Labels(list(pick(self.roles)), list(pick(self.sure)), list(pick(self.opens)), list(pick(self.heads)))
+        return Labels._make(list(pick(column)) for column in self)
 
 
 class Kind(NamedTuple):
@@ -68,7 +70,7 @@ def read(product: Product, labels: Labels) -> Reading:
     clues = Clues.read(product)
     title = clues.title
     labels = labels.at(title.places)
-    roles, sure, opens, _ = labels
+    roles, sure, opens, *_ = labels
     opens.append(1.0)
     _overrule(clues, labels)
     if brand := _brand(clues, labels):
@@ -82,7 +84,7 @@ def read(product: Product, labels: Labels) -> Reading:
 
 def _overrule(clues: Clues, labels: Labels) -> None:
     """Where the columns, the lists or a bond know better, they replace the model's answer."""
-    roles, sure, opens, heads = labels
+    roles, sure, opens, heads, _ = labels
     for name in ("features", "types", "names"):
         for start, stop in wordlist(name).find(clues.stems):
             for index in range(start + 1, stop):
@@ -133,7 +135,7 @@ def _brand(clues: Clues, labels: Labels) -> Span | None:
 
 def _filler(clues: Clues, labels: Labels) -> list[Span]:
     """Sellers put filler at the edges, so one that no list knows has to be surer in the middle of a title."""
-    roles, sure, opens, _ = labels
+    roles, sure, opens, *_ = labels
     if Role.FILLER not in roles:
         return []
     keys = clues.title.keys
@@ -151,7 +153,7 @@ def _filler(clues: Clues, labels: Labels) -> list[Span]:
 
 def _kinds(clues: Clues, labels: Labels, ends: list[int]) -> list[Kind]:
     """The first phrase that is likely to name the product, and the first that the category agrees with."""
-    roles, _, opens, heads = labels
+    roles, _, opens, heads, _ = labels
     if (likeliest := max(heads)) < 0.3:
         return []
     first = next(index for index, chance in enumerate(heads) if chance >= min(0.5, likeliest))
@@ -184,7 +186,7 @@ def _follows_another_product(clues: Clues, start: int) -> bool:
 
 
 def _attributes(labels: Labels) -> list[Span]:
-    roles, sure, opens, _ = labels
+    roles, sure, opens, *_ = labels
     found = []
     start = 0
     for stop in range(1, len(opens)):

@@ -25,6 +25,8 @@ class Label(NamedTuple):
     """Whether a phrase starts with it."""
     head: int = UNKNOWN
     """Whether it is the noun that ends a name for the product."""
+    core: int = UNKNOWN
+    """Whether a shopper has to see it in the ad."""
 
 
 @dataclass(frozen=True, slots=True)

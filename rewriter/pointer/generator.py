@@ -67,7 +67,7 @@ class PointerGenerator(Generator):
     def _label(self, titles: list[Encoded]) -> list[Labels]:
         tags = self.network.tag(self.network.encode(self.network.pieces.batch(titles, self.network.device)))
         sure, roles = tags.roles.softmax(2).max(2)
-        columns = (roles, sure, tags.opens.sigmoid(), tags.heads.sigmoid())
+        columns = (roles, sure, tags.opens.sigmoid(), tags.heads.sigmoid(), tags.core.sigmoid())
         return [Labels(*title) for title in zip(*(column.tolist() for column in columns), strict=True)]
 
     @torch.inference_mode()

@@ -123,11 +123,11 @@ def future_ngram_loss(steps: Tensor, answers: Tensor, same: Tensor, padding: Ten
 
 def label_loss(tags: Tags, labels: Tensor) -> Tensor:
     """(titles,): a token's role may be any of those that its label allows, and what is unknown costs nothing."""
-    masks, opens, heads = labels.unbind(2)
+    masks, opens, heads, core = labels.unbind(2)
     allowed = (masks[..., None] >> torch.arange(len(Role), device=labels.device) & 1).bool()
     roles = tags.roles.log_softmax(2)
     loss = -roles.masked_fill(~allowed, NEVER).logsumexp(2) - _SMOOTHING * roles.mean(2) * (allowed.sum(2) == 1)
-    for logits, answers in ((tags.opens, opens), (tags.heads, heads)):
+    for logits, answers in ((tags.opens, opens), (tags.heads, heads), (tags.core, core)):
         targets = answers.float().clamp(_SMOOTHING / 4, 1 - _SMOOTHING / 4)
         loss = loss + binary_cross_entropy_with_logits(logits, targets, reduction="none") * (answers != UNKNOWN)
     return loss.sum(1)

@@ -1,4 +1,4 @@
-"""The network: one vector a token, three labels on each, and a GRU that points at the tokens not yet used."""
+"""The network: one vector a token, four labels on each, and a GRU that points at the tokens not yet used."""
 
 import json
 from pathlib import Path
@@ -24,6 +24,7 @@ class Tags(NamedTuple):
     roles: Tensor  # (titles, tokens, roles)
     opens: Tensor  # (titles, tokens)
     heads: Tensor  # (titles, tokens)
+    core: Tensor  # (titles, tokens)
 
 
 class Memory(NamedTuple):
@@ -47,7 +48,7 @@ class PointerNetwork(nn.Module):
         self.encoder.pooler = None
         self.shapes = nn.Embedding(SHAPES, encoder.get_input_embeddings().embedding_dim)
         nn.init.zeros_(self.shapes.weight)
-        self.tagger = nn.Sequential(nn.Linear(3 * hidden, width), nn.GELU(), nn.Linear(width, len(Role) + 2))
+        self.tagger = nn.Sequential(nn.Linear(3 * hidden, width), nn.GELU(), nn.Linear(width, len(Role) + 3))
         self.project = nn.Linear(hidden, 2 * width + _RELATIONS)
         self.summarise = nn.Linear(hidden, width)
         self.gru = nn.GRU(width, width, batch_first=True)
@@ -71,7 +72,7 @@ class PointerNetwork(nn.Module):
     def tag(self, vectors: Tensor) -> Tags:
         following = nn.functional.pad(vectors[:, 2:], (0, 0, 0, 1))
         logits = self.tagger(torch.cat([vectors[:, :-1], vectors[:, 1:], following], 2)).float()
-        return Tags(logits[..., :-2], logits[..., -2], logits[..., -1])
+        return Tags(logits[..., : len(Role)], *logits[..., len(Role) :].unbind(2))
 
     def remember(self, vectors: Tensor, lengths: Tensor) -> Memory:
         width = self.sizes["width"]
@@ -131,5 +132,10 @@ class PointerNetwork(nn.Module):
         encoder = transformers.AutoModel.from_config(transformers.AutoConfig.from_pretrained(folder))
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
         network = cls(encoder, tokenizer, **json.loads((folder / _SIZES).read_bytes()))
-        network.load_state_dict(load_file(folder / WEIGHTS))
+        weights = load_file(folder / WEIGHTS)
+        # Format 1 has no output for `core`. Zeros give every word even odds.
+        for name in ("tagger.2.weight", "tagger.2.bias"):
+            if len(weights[name]) == len(Role) + 2:
+                weights[name] = torch.cat([weights[name], torch.zeros_like(weights[name][:1])])
+        network.load_state_dict(weights)
         return network

@@ -1,7 +1,9 @@
 """Teaches phrase roles from made-up titles, so that a shop needs neither labels nor many titles of its own.
 
-A line of annotated/ is one title, with a letter before each phrase: "f:Hot Sale b:Norvik a:750 ml t:Water Bottle".
-Each use varies it, so that the model learns what a role looks like and not these lines.
+A line of annotated/ is one title, with a letter before each phrase: "f:Hot Sale B:Norvik A:750 ml T:Water Bottle".
+The letters are the initials of `Role`, with u for the audience. A capital marks a core phrase, one that a shopper has
+to see in the ad; a line without any leaves that open. Each use varies the line, so that the model learns what a role
+looks like and not these lines.
 """
 
 import re
@@ -11,24 +13,39 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.resources import files
 from random import Random
+from typing import NamedTuple
 
 from rewriter.chunks import Role
 from rewriter.lexicon import wordlist
-from rewriter.pointer.example import Example, Label
+from rewriter.pointer.example import UNKNOWN, Example, Label
 from rewriter.words import Title
 
-Phrase = tuple[Role, str]
-
 _LETTERS = dict(zip("bnutadckf", Role, strict=True))
-_MARK = re.compile(r"(?:^| )([bnutadckf]):")
+_MARK = re.compile(r"(?:^| )([bnutadckf]):", re.IGNORECASE)
 _ONSETS = [*"bcdfghjklmnprstvwxyz", "br", "ch", "gr", "kr", "qu", "sh", "st", "tr", "zh"]
 _CASES: dict[Callable[[str], str], int] = {str: 78, str.lower: 10, str.upper: 2, string.capwords: 10}
 _ENDINGS = ["", "", "", "n", "r", "x", "s", "l", "ng", "ck", "tech", "fit", "pro"]
 
 
+class Phrase(NamedTuple):
+    role: Role
+    text: str
+    core: int = UNKNOWN
+
+    @property
+    def bare(self) -> "Phrase":
+        """Without the separator that follows it."""
+        return self._replace(text=self.text.rstrip(" ,|-"))
+
+
 def parse_phrases(line: str) -> list[Phrase]:
     _, *parts = _MARK.split(line)
-    return [(_LETTERS[letter], text) for letter, text in zip(parts[::2], parts[1::2], strict=True)]
+    letters, texts = parts[::2], parts[1::2]
+    judged = any(map(str.isupper, letters))
+    return [
+        Phrase(_LETTERS[letter.lower()], text, int(letter.isupper()) if judged else UNKNOWN)
+        for letter, text in zip(letters, texts, strict=True)
+    ]
 
 
 @cache
@@ -40,57 +57,59 @@ def primer_titles() -> list[list[Phrase]]:
 
 def primer_examples(random: Random) -> Iterator[Example]:
     titles = primer_titles()
-    by_role: dict[Role, list[str]] = defaultdict(list)
-    for role, text in (phrase for title in titles for phrase in title):
-        by_role[role].append(text.rstrip(" ,|-"))
+    by_role: dict[Role, list[Phrase]] = defaultdict(list)
+    for phrase in (phrase for title in titles for phrase in title):
+        by_role[phrase.role].append(phrase.bare)
     for role, name in ((Role.TYPE, "types"), (Role.FILLER, "filler"), (Role.ATTRIBUTE, "features")):
-        by_role[role] += [string.capwords(phrase) for phrase in wordlist(name).phrases]
+        by_role[role] += [Phrase(role, string.capwords(text)) for text in wordlist(name).phrases]
     while True:
         phrases = _substitute(random.choice(titles), by_role, random)
         yield _example(_rearrange(phrases, by_role, random), random)
 
 
-def _substitute(title: list[Phrase], by_role: dict[Role, list[str]], random: Random) -> list[Phrase]:
+def _substitute(title: list[Phrase], by_role: dict[Role, list[Phrase]], random: Random) -> list[Phrase]:
     """Drop some phrases, and exchange some for others with the same role."""
-    other_product = random.random() < 0.3
-    chance = random.choice((0, 0.15, 0.4))
+    other_product = random.random() < 0.15
+    chance = random.choice((0, 0.1, 0.3))
+    main = max((phrase for phrase in title if phrase.role == Role.TYPE), key=lambda phrase: phrase.core, default=None)
     phrases: list[Phrase] = []
-    for role, text in title:
-        ending = text[len(text.rstrip(" ,|-")) :]
-        first_type = role == Role.TYPE and all(seen != Role.TYPE for seen, _ in phrases)
+    for phrase in title:
+        role, ending = phrase.role, phrase.text[len(phrase.bare.text) :]
         if role == Role.TYPE and other_product:
-            if first_type:
-                phrases.append((role, random.choice(by_role[role]) + ending))
-        elif first_type:
-            phrases.append((role, text))
-        elif role == Role.BRAND and random.random() < 0.5:
-            phrases.append((role, _invented_name(random) + ending))
+            if phrase is main:
+                phrases.append(phrase._replace(text=random.choice(by_role[role]).text + ending))
+        elif phrase is main:
+            phrases.append(phrase)
+        elif role == Role.BRAND and random.random() < 0.4:
+            phrases.append(phrase._replace(text=_invented_name(random) + ending))
         elif role != Role.TYPE and random.random() < chance:
-            phrases.append((role, random.choice(by_role[role]) + ending))
+            other = random.choice(by_role[role])
+            phrases.append(other._replace(text=other.text + ending))
         elif random.random() > 0.12:
-            phrases.append((role, text))
+            phrases.append(phrase)
     return phrases or title
 
 
-def _rearrange(phrases: list[Phrase], by_role: dict[Role, list[str]], random: Random) -> list[Phrase]:
+def _rearrange(phrases: list[Phrase], by_role: dict[Role, list[Phrase]], random: Random) -> list[Phrase]:
     """Move a phrase or two, and perhaps add a brand or filler, in the ways that sellers do."""
     phrases = list(phrases)
-    named = next((at for at, (role, _) in enumerate(phrases) if role not in (Role.FILLER, Role.BRAND, Role.NAME)), 0)
+    opening = (Role.FILLER, Role.BRAND, Role.NAME)
+    named = next((at for at, phrase in enumerate(phrases) if phrase.role not in opening), 0)
     for _ in range(random.choice((0, 0, 1, 2))):
         moved = phrases.pop(random.randrange(named, len(phrases)))
-        if moved[0] == Role.COMPLEMENT:
+        if moved.role == Role.COMPLEMENT:
             phrases.append(moved)
         else:
             phrases.insert(random.randint(named, len(phrases)), moved)
-    roles = [role for role, _ in phrases]
-    if Role.BRAND not in roles and random.random() < 0.3:
-        phrases.insert(int(roles[0] == Role.FILLER), (Role.BRAND, _invented_name(random)))
-    elif roles[0] == Role.BRAND and random.random() < 0.08:
+    roles = [phrase.role for phrase in phrases]
+    if Role.BRAND not in roles and random.random() < 0.2:
+        phrases.insert(int(roles[0] == Role.FILLER), Phrase(Role.BRAND, _invented_name(random), 1))
+    elif roles[0] == Role.BRAND and random.random() < 0.05:
         brand = phrases.pop(0)
         phrases.insert(random.randint(0, len(phrases)), brand)
-    if random.random() < 0.15:
+    if random.random() < 0.1:
         place = random.choice((0, 0, 1, len(phrases), random.randint(0, len(phrases))))
-        phrases.insert(place, (Role.FILLER, random.choice(by_role[Role.FILLER])))
+        phrases.insert(place, random.choice(by_role[Role.FILLER]))
     return phrases
 
 
@@ -105,13 +124,14 @@ def _example(phrases: list[Phrase], random: Random) -> Example:
     bare = random.random() < 0.2
     tokens: list[str] = []
     labels: list[Label] = []
-    for role, text in phrases:
-        text = recase(text.rstrip(" ,|-") if bare else text)
+    for phrase in phrases:
+        role, text, core = phrase.bare if bare else phrase
+        text = recase(text)
         if role != Role.BRAND and random.random() < 0.06:
             text = text.lower()
         places = Title.split(text).places
         for place, token in enumerate(text.split()):
             tokens.append(token)
             head = role == Role.TYPE and place == places[-1]
-            labels.append(Label(1 << role, int(place == 0), int(head)) if place in places else Label())
+            labels.append(Label(1 << role, int(place == 0), int(head), core) if place in places else Label())
     return Example(tokens, labels)

@@ -23,11 +23,17 @@ from tests.rewriter.odd import titles
 def labelled(line, **columns):
     phrases = parse_phrases(line)
     rows = [
-        (role, 0.99, 0.99 if place == 0 else 0.01, 0.99 if role == Role.TYPE and place == text.count(" ") else 0.01)
-        for role, text in phrases
+        (
+            role,
+            0.99,
+            0.99 if place == 0 else 0.01,
+            0.99 if role == Role.TYPE and place == text.count(" ") else 0.01,
+            (0.05, 0.95, 0.5)[core],
+        )
+        for role, text, core in phrases
         for place in range(len(text.split()))
     ]
-    return Product(" ".join(text for _, text in phrases), **columns), Labels(*map(list, zip(*rows, strict=True)))
+    return Product(" ".join(phrase.text for phrase in phrases), **columns), Labels(*map(list, zip(*rows, strict=True)))
 
 
 def rewritten(line, scorer=None, **columns):
@@ -105,7 +111,7 @@ def test_whatever_the_model_says_words_and_bonds_survive(title, random):
     if obstacle(title):
         return
     tokens = title.split()
-    chances = ([random.choice((0.01, 0.5, 0.99, 0.99)) for _ in tokens] for _ in range(3))
+    chances = ([random.choice((0.01, 0.5, 0.99, 0.99)) for _ in tokens] for _ in range(4))
     labels = Labels([random.choice(list(Role)) for _ in tokens], *chances)
     product = Product(title, "Norvik", "Bottles")
     bound = bonds(Clues.read(product))
@@ -140,4 +146,4 @@ def test_a_saved_scorer_loads_when_features_have_been_added(tmp_path):
 
 def test_every_primer_line_is_made_of_whole_phrases():
     assert len(primer_titles()) > 600
-    assert all(len(title) > 1 and all(text.strip(" ,|-") for _, text in title) for title in primer_titles())
+    assert all(len(title) > 1 and all(phrase.bare.text for phrase in title) for title in primer_titles())

@@ -42,7 +42,7 @@ def corpus_of(products, go_on=lambda: True, **settings):
 
 def test_the_folder_describes_itself_and_holds_only_json_and_safetensors(pointer_folder):
     card = read_card(pointer_folder)
-    assert (card["format"], card["kind"], card["backbone"], card["titles"]) == (1, "title", "pointer", 80)
+    assert (card["format"], card["kind"], card["backbone"], card["titles"]) == (2, "title", "pointer", 80)
     assert card["steps"] == ["pretrained", "shuffled", "best"]
     assert math.isfinite(card["metrics"]["loss"])
     assert {path.suffix for path in pointer_folder.iterdir()} == {".json", ".safetensors"}
@@ -170,7 +170,7 @@ def test_a_download_that_fails_gets_one_line(shop, tmp_path, monkeypatch):
     [
         ("card.json", b"[", r"damaged \(card.json cannot be read\)"),
         ("card.json", b'{"format": 1}', r"damaged \(card.json cannot be read\)"),
-        ("card.json", b'{"format": 2}', "has format 2 and this release reads up to format 1"),
+        ("card.json", b'{"format": 3}', "has format 3 and this release reads up to format 2"),
         ("card.json", None, "the folder of a trained model"),
         ("tokenizer.json", None, r"damaged \(tokenizer.json is missing\)"),
         ("weights.safetensors", b"cut short", "its files have changed"),
