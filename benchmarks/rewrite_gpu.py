@@ -4,7 +4,7 @@
 
 Without --model it builds an encoder of all-MiniLM-L6-v2's shape, with a vocabulary learned from invented titles, and
 trains it from scratch for a minute, so that its labels lead to as much choosing as a real model's. The time runs from
-text to text over distinct titles. `network_titles_per_s` leaves the choosing out, and shows which side is the limit.
+text to text over distinct titles. `network_titles_per_s` is the GPU's share alone, and shows which side is the limit.
 """
 
 import argparse
@@ -38,6 +38,7 @@ def measure(products: list[Product], model: Path | None, device: str) -> dict[st
 
     from rewriter.hardware import pick_device
     from rewriter.pointer.generator import PointerGenerator
+    from rewriter.pointer.windows import Window
 
     on_gpu = pick_device(device).type == "cuda"
     products = list({product.title: product for product in products}.values())
@@ -49,8 +50,10 @@ def measure(products: list[Product], model: Path | None, device: str) -> dict[st
     started = time.perf_counter()
     rewrites = generator.rewrite(products)
     rewritten = time.perf_counter()
-    for start in range(0, len(products), 2048):
-        generator.label(products[start : start + 2048])
+    tables = [Window(products[at : at + 2048]).table(generator.network.pieces) for at in range(0, len(products), 2048)]
+    encoded = time.perf_counter()
+    for table in tables:
+        generator.read(table)
     labelled = time.perf_counter()
     return {
         "device": torch.cuda.get_device_name() if on_gpu else "cpu",
@@ -58,7 +61,7 @@ def measure(products: list[Product], model: Path | None, device: str) -> dict[st
         "titles": len(products),
         "changed": sum(new.text != product.title for new, product in zip(rewrites, products, strict=True)),
         "titles_per_s": round(len(products) / (rewritten - started)),
-        "network_titles_per_s": round(len(products) / (labelled - rewritten)),
+        "network_titles_per_s": round(len(products) / (labelled - encoded)),
     }
 
 

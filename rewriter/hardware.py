@@ -1,6 +1,8 @@
 """Which device and number format to use, and batches that fit in its memory."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -9,6 +11,12 @@ from rewriter.errors import RewriterError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Model = TypeVar("Model", bound=torch.nn.Module)
+
+# In bf16 on a CPU, torch compiles a kernel for each shape of matrix, and two caches keep the last 1,024. Batches seldom
+# share a shape, so that is hundreds of MB for nothing. The caches read their sizes when they are first used.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+os.environ.setdefault("LRU_CACHE_CAPACITY", "64")
 
 
 def pick_device(name: str | None = None) -> torch.device:
@@ -25,12 +33,29 @@ def has_bf16(device: torch.device) -> bool:
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
 
 
+@contextmanager
+def needing_memory(purpose: str) -> Iterator[None]:
+    """Says in one line when the GPU is full."""
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise RewriterError(
+            f"The GPU has too little free memory {purpose}: free some, or set CUDA_VISIBLE_DEVICES= to use the CPU."
+        ) from error
+
+
+@needing_memory("for this model")
+def for_inference(model: Model, device: torch.device) -> Model:
+    return model.to(device, torch.bfloat16 if has_bf16(device) else torch.float32).eval()
+
+
 class Batcher:
     """Runs items in batches of similar length. Running out of memory halves the batch, for good."""
 
     def __init__(self, size: int) -> None:
         self.size = size
 
+    @needing_memory("for even one title")
     def map(
         self, run: Callable[[list[Item]], Sequence[Result]], items: Sequence[Item], length: Callable[[Item], int]
     ) -> list[Result]:
@@ -42,8 +67,8 @@ class Batcher:
             batch = order[len(results) : len(results) + self.size]
             try:
                 results.update(zip(batch, run([items[index] for index in batch]), strict=True))
-            except torch.OutOfMemoryError as error:
+            except torch.OutOfMemoryError:
                 if len(batch) == 1:
-                    raise RewriterError("The GPU has too little free memory for even one title.") from error
+                    raise
                 self.size = len(batch) // 2
         return [results[index] for index in range(len(items))]

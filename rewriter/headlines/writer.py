@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from rewriter.hardware import Batcher, has_bf16, pick_device
+from rewriter.hardware import Batcher, for_inference, pick_device
 from rewriter.headlines import english, search
 from rewriter.headlines.ad import Ad
 from rewriter.headlines.claims import Evidence
@@ -36,7 +36,7 @@ _TEMPERATURE = 2.0
 
 class ModelWriter(HeadlineGenerator):
     def __init__(self, network: Network, version: str, device: torch.device) -> None:
-        self.network = network.to(device, torch.bfloat16 if has_bf16(device) else torch.float32).eval()
+        self.network = for_inference(network, device)
         self.version, self.device, self.seen = version, str(device), frozenset(network.seen)
         self.batcher = Batcher(512 if device.type == "cuda" else 96)
 

@@ -10,7 +10,7 @@ from rewriter.bonds import bonds
 from rewriter.clues import Clues
 from rewriter.folder import read_card
 from rewriter.generator import Generator
-from rewriter.hardware import Batcher, has_bf16, pick_device
+from rewriter.hardware import Batcher, for_inference, pick_device
 from rewriter.language.constraint import Pieces
 from rewriter.language.model import LanguageModel, joined
 from rewriter.product import Product, Rewrite
@@ -23,7 +23,7 @@ _CLEARLY_BETTER = 0.6
 
 class LanguageGenerator(Generator):
     def __init__(self, language: LanguageModel, version: str, device: torch.device) -> None:
-        self.language = language.to(device, torch.bfloat16 if has_bf16(device) else torch.float32).eval()
+        self.language = for_inference(language, device)
         self.version = version
         self.device = str(device)
         self._batcher = Batcher(128 if device.type == "cuda" else 16)

@@ -1,42 +1,42 @@
 """The default generator: the network reads each title, rules propose orders of its phrases, and a scorer picks."""
 
-import multiprocessing
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from rewriter.generator import Generator
-from rewriter.hardware import Batcher, has_bf16, pick_device
+from rewriter.hardware import Batcher, for_inference, pick_device
 from rewriter.ordering import choice
 from rewriter.ordering.reading import Labels
 from rewriter.ordering.scorer import Scorer
 from rewriter.pointer.beam import search, twins
 from rewriter.pointer.network import PointerNetwork
-from rewriter.pointer.pieces import Encoded
+from rewriter.pointer.pieces import Batch, Table, most_tokens
+from rewriter.pointer.windows import Readings, Window, rewrite_in_workers
 from rewriter.product import Product, Rewrite
 from rewriter.words import obstacle
 
 _BEAMS = 4
+_MOST_WORKERS = 32
 _WINDOW = 2048
 """Titles are sorted by length within a window, which bounds the memory that a call of any size needs."""
 
 
 class PointerGenerator(Generator):
     def __init__(self, network: PointerNetwork, scorer: Scorer, version: str, device: torch.device) -> None:
-        self.network = network.to(device, torch.bfloat16 if has_bf16(device) else torch.float32).eval()
+        self.network = for_inference(network, device)
         self.network.gru.float()
         self.scorer = scorer
         self.version = version
         self.device = str(device)
         on_gpu = device.type == "cuda"
         self._batcher = Batcher(1024 if on_gpu else 64)
-        self.workers = min(12, len(os.sched_getaffinity(0)) - 1) if on_gpu and sys.platform == "linux" else 0
-        """Processes that choose orders during a large call. A GPU labels titles faster than one core can choose."""
+        self.workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0)) - 1) if on_gpu and sys.platform == "linux" else 0
+        """Processes that share a large call. A GPU labels titles far faster than one core can choose their orders."""
 
     @classmethod
     def load(cls, folder: Path, version: str, device: str | None) -> "PointerGenerator":
@@ -44,9 +44,22 @@ class PointerGenerator(Generator):
 
     def label(self, products: Iterable[Product]) -> dict[str, Labels]:
         """What the network makes of each distinct title that can be reordered."""
-        titles = [title for title in dict.fromkeys(product.title for product in products) if not obstacle(title)]
-        encoded = self.network.pieces.encode([title.split() for title in titles])
-        return dict(zip(titles, self._batcher.map(self._label, encoded, lambda title: len(title[0])), strict=True))
+        window = Window(list(products))
+        return window.labels(self.read(window.table(self.network.pieces)))
+
+    @torch.inference_mode()
+    def read(self, table: Table) -> Readings:
+        """The network's share of a rewrite."""
+        network, width = self.network, most_tokens(table)
+
+        def read_rows(rows: list[int]) -> list[Readings]:
+            tags = network.tag(network.encode(Batch.of(table[rows], network.device)))
+            sure, roles = tags.roles.softmax(2).max(2)
+            columns = torch.stack([roles, sure, tags.opens.sigmoid(), tags.heads.sigmoid(), tags.core.sigmoid()], 1)
+            return list(torch.nn.functional.pad(columns, (0, width - columns.shape[2])).cpu().numpy())
+
+        sizes = np.count_nonzero(table[:, 1], axis=1).tolist()
+        return np.array(self._batcher.map(read_rows, range(len(table)), sizes.__getitem__))
 
     def recover(self, titles: Sequence[str]) -> list[str]:
         usable = [title for title in titles if not obstacle(title)]
@@ -55,20 +68,14 @@ class PointerGenerator(Generator):
         return [recovered.get(title, title) for title in titles]
 
     def _rewrite(self, products: list[Product]) -> list[Rewrite]:
-        windows = [products[start : start + _WINDOW] for start in range(0, len(products), _WINDOW)]
-        if self.workers < 2 or len(windows) < 4:
-            return list(chain.from_iterable(choice.choose_all(part, self.label(part), self.scorer) for part in windows))
-        # Forked, as torch's data loaders are: the children never touch CUDA, and the caller's script is not run again.
-        with ProcessPoolExecutor(self.workers, multiprocessing.get_context("fork")) as pool:
-            chosen = [pool.submit(choice.choose_all, part, self.label(part), self.scorer) for part in windows]
-            return list(chain.from_iterable(future.result() for future in chosen))
-
-    @torch.inference_mode()
-    def _label(self, titles: list[Encoded]) -> list[Labels]:
-        tags = self.network.tag(self.network.encode(self.network.pieces.batch(titles, self.network.device)))
-        sure, roles = tags.roles.softmax(2).max(2)
-        columns = (roles, sure, tags.opens.sigmoid(), tags.heads.sigmoid(), tags.core.sigmoid())
-        return [Labels(*title) for title in zip(*(column.tolist() for column in columns), strict=True)]
+        windows = [Window(products[start : start + _WINDOW]) for start in range(0, len(products), _WINDOW)]
+        if self.workers > 1 and len(windows) >= 4:
+            return rewrite_in_workers(windows, self.network.pieces, self.read, self.scorer, self.workers)
+        return [
+            rewrite
+            for window in windows
+            for rewrite in window.choose(self.read(window.table(self.network.pieces)), self.scorer)
+        ]
 
     @torch.inference_mode()
     def _recover(self, titles: list[str]) -> list[str]:

@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 SHAPES = 12
 _PIECES_PER_TOKEN = 4
-_REMEMBERED = 100_000
+_REMEMBERED = 20_000
 
 Encoded = tuple[list[int], list[int]]
 """A title's piece ids, and a code for each piece: its token's index, times SHAPES, plus its shape."""
+Table = NDArray[np.int32]
+"""Encoded titles as one padded array, (titles, 2, pieces), which costs little to send to another process."""
 
 
 class Batch(NamedTuple):
@@ -23,6 +26,13 @@ class Batch(NamedTuple):
     lengths: Tensor  # (titles,), in tokens
     width: int
     """The most tokens in a title."""
+
+    @classmethod
+    def of(cls, table: Table, device: torch.device) -> "Batch":
+        filled = np.count_nonzero(table[:, 1].any(0))
+        ids, codes = torch.from_numpy(table[..., :filled]).to(device, torch.long).unbind(1)
+        owners = codes // SHAPES
+        return cls(ids, codes % SHAPES, owners, owners.amax(1), most_tokens(table))
 
 
 class Pieces:
@@ -48,16 +58,17 @@ class Pieces:
             encoded.append((ids + self._closing, codes + [1] * len(self._closing)))
         return encoded
 
-    def batch(self, titles: Sequence[Encoded], device: torch.device) -> Batch:
+    def table(self, titles: Sequence[Encoded]) -> Table:
         sizes = np.array([len(ids) for ids, _ in titles])
-        filled = np.arange(sizes.max()) < sizes[:, None]
-        table = np.zeros((2, *filled.shape), dtype=np.int64)
-        table[0] = self.tokenizer.pad_token_id or 0
+        filled = np.arange(sizes.max(initial=0)) < sizes[:, None]
+        table = np.zeros((len(titles), 2, filled.shape[1]), dtype=np.int32)
+        table[:, 0] = self.tokenizer.pad_token_id or 0
         for row in (0, 1):
-            table[row][filled] = np.fromiter(chain.from_iterable(title[row] for title in titles), np.int64)
-        ids, codes = torch.from_numpy(table).to(device)
-        owners = codes // SHAPES
-        return Batch(ids, codes % SHAPES, owners, owners.amax(1), int(table[1].max()) // SHAPES)
+            table[:, row][filled] = np.fromiter(chain.from_iterable(title[row] for title in titles), np.int32)
+        return table
+
+    def batch(self, titles: Sequence[Encoded], device: torch.device) -> Batch:
+        return Batch.of(self.table(titles), device)
 
     def _learn(self, tokens: list[str]) -> None:
         # The leading space matters to byte-level tokenizers. Half a surrogate pair would stop any of them.
@@ -68,6 +79,10 @@ class Pieces:
             ids = ids or [self.tokenizer.unk_token_id or 0]
             shape = 2 + 2 * _case(token)
             self._known[token] = ids, [shape] + [shape + 1] * (len(ids) - 1)
+
+
+def most_tokens(table: Table) -> int:
+    return int(table[:, 1].max(initial=0)) // SHAPES
 
 
 def _case(token: str) -> int:

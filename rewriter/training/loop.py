@@ -9,7 +9,7 @@ from random import Random
 import torch
 
 from rewriter.errors import RewriterError
-from rewriter.hardware import has_bf16
+from rewriter.hardware import has_bf16, needing_memory
 from rewriter.training.checkpoint import Checkpoint, Position
 from rewriter.training.learner import Learner
 from rewriter.training.progress import Clock
@@ -30,6 +30,7 @@ class Stage:
     """An endless stream."""
 
 
+@needing_memory("to train this model")
 def fit(
     model: Learner,
     stages: Sequence[Stage],

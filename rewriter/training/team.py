@@ -24,13 +24,13 @@ class Team:
 
     def share(self, model: nn.Module) -> nn.Module:
         """The model with its gradients averaged over the team."""
-        if self.size == 1:
+        if not distributed.is_initialized():
             return model
         return nn.parallel.DistributedDataParallel(model, find_unused_parameters=True)
 
     def agree(self, value: float) -> float:
         """The leader's value. Processes that went by their own clocks would stop at different steps, and hang."""
-        if self.size == 1:
+        if not distributed.is_initialized():
             return value
         shared = torch.tensor(value, dtype=torch.float64, device=self.device)
         distributed.broadcast(shared, 0)
@@ -40,7 +40,7 @@ class Team:
 @contextmanager
 def join_team() -> Iterator[Team]:
     device = pick_device()
-    if int(os.environ.get("WORLD_SIZE", "1")) == 1:
+    if not distributed.is_torchelastic_launched():
         yield Team(device)
         return
     if device.type == "cuda":

@@ -1,10 +1,7 @@
 import json
 import math
-import os
 import shutil
 import socket
-import subprocess
-import sys
 import tempfile
 from itertools import islice
 from random import Random
@@ -20,6 +17,7 @@ from rewriter.training import train
 from rewriter.training.checkpoint import Checkpoint, Position
 from rewriter.training.corpus import Corpus
 from rewriter.training.quality import best_titles, quality_score, signals
+from tests.rewriter.torchrun import train_under_torchrun
 
 
 class CancelledError(Exception):
@@ -110,30 +108,9 @@ def test_a_checkpoint_restores_weights_and_moments_for_its_own_run_only(tmp_path
 
 
 def test_two_processes_under_torchrun_end_with_the_same_weights(tiny_encoder, tmp_path):
-    script = tmp_path / "both.py"
-    script.write_text(f"""
-import os, pathlib
-from rewriter import Product
-from rewriter.settings import TrainSettings
-from rewriter.training import loop, train
-
-def fit(model, *stages, fit=loop.fit, **options):
-    position = fit(model, *stages, **options)
-    total = sum(weight.double().sum().item() for weight in model.parameters())
-    pathlib.Path({str(tmp_path)!r}, "rank" + os.environ["RANK"]).write_text(f"{{position.step}} {{total}}")
-    return position
-
-loop.fit = fit
-titles = [Product(f"red steel lamp {{number}}") for number in range(40)]
-train(lambda: titles, {str(tmp_path / "model")!r}, TrainSettings(0.01, {tiny_encoder!r}))
-""")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "CUDA_VISIBLE_DEVICES": ""}
-    subprocess.run([*torchrun, f"--master-port={port}", script], env=environment, check=True, timeout=300)
+    first, second = train_under_torchrun(tiny_encoder, tmp_path, 2, CUDA_VISIBLE_DEVICES="")
     assert read_card(tmp_path / "model")["processes"] == 2
-    assert (tmp_path / "rank0").read_text() == (tmp_path / "rank1").read_text()
+    assert first == second
 
 
 def test_training_replaces_an_earlier_model_and_nothing_else(brief, shop, copy):
