@@ -60,18 +60,18 @@ def simulate(*, trials: int, units: int, tail: float, paired: bool, lift: float 
     }
 
 
-def write_report(path: Path, month: int) -> None:
+def write_report(path: Path, month: int, *, products: int = PRODUCTS) -> None:
     random = np.random.default_rng(month)
     with path.open("w") as file:
         file.write("Product report\nDay,Item ID,Country,Impr.,Clicks,Currency code,Cost,Conversions\n")
         for day in range(1, DAYS + 1):
             for country in COUNTRIES:
-                impressions = (200 * (1 + random.pareto(1.5, PRODUCTS))).astype(int)
+                impressions = (200 * (1 + random.pareto(1.5, products))).astype(int)
                 clicks = random.binomial(impressions, 0.02)
                 columns = (
                     impressions,
                     clicks,
-                    clicks * random.lognormal(-1, 0.5, PRODUCTS),
+                    clicks * random.lognormal(-1, 0.5, products),
                     random.binomial(clicks, 0.04),
                 )
                 file.writelines(

@@ -35,7 +35,8 @@ def title_pairs(count: int) -> Iterator[tuple[str, str]]:
 
 def make_study(count: int, raters: int) -> tuple[Study, list[User]]:
     """With the default design: three votes a pair, practice, and 5% of checks."""
-    lines = (f"{at},{old},Norvella,Home > Lamps,{new}\n" for at, (old, new) in enumerate(title_pairs(count)))
+    pairs = enumerate(title_pairs(count))
+    lines = (f"sku-{at},{old},Norvella,Home > Shelf {at % 40},{new}\n" for at, (old, new) in pairs)
     text = "id,title,brand,category,new\n" + "".join(lines)
     batch = import_file(user=None, file=ContentFile(text.encode(), name="pairs.csv"))
     finish_jobs()
@@ -53,7 +54,10 @@ def make_study(count: int, raters: int) -> tuple[Study, list[User]]:
 
 
 def advance(study: Study, *, rounds: int, ranks: int, seats: int) -> None:
-    """Store the votes that take the queue to `ranks` in the round after `rounds`, shared among the first `seats`."""
+    """Store the votes that take the queue to `ranks` in the round after `rounds`, shared among the first `seats`.
+
+    Half are Good and a fifth Bad, at random. One in twenty has a reason tag, and one in a hundred a suggestion.
+    """
     seat_ids = list(study.seats.order_by("pk").values_list("pk", flat=True))[:seats]
     turn = rounds * ROUND + ranks
     with connection.cursor() as cursor:
@@ -63,14 +67,19 @@ def advance(study: Study, *, rounds: int, ranks: int, seats: int) -> None:
                 INSERT INTO annotations_assignment (token, seat_id, pair_id, purpose, candidate_left, picture, state,
                     revision, choice, score, tags, comment, suggestion, voted_at, flag_reviewed)
                 SELECT gen_random_uuid(), (%s::bigint[])[(rank + round) %% %s + 1], id, 'real', true, '', 'voted',
-                    1, 'left', 1, '[]', '', '', now(), false
-                FROM annotations_pair, generate_series(0, 2) AS round
+                    1, (ARRAY['right', 'same', 'left'])[score + 2], score,
+                    CASE WHEN draw %% 20 = 0 THEN '["Clearer"]' ELSE '[]' END::jsonb, '',
+                    CASE WHEN draw %% 100 = 1 THEN regexp_replace(candidate_title, '(\\S+) (.*)', '\\2 \\1') ELSE '' END,
+                    now(), false
+                FROM annotations_pair, generate_series(0, 2) AS round,
+                    LATERAL (SELECT abs(hashint4(rank * 3 + round) %% 1000) AS draw) AS draws,
+                    LATERAL (SELECT (draw < 500)::int - (draw >= 800)::int AS score) AS scores
                 WHERE study_id = %s AND kind = 'real' AND round >= taken AND round * %s + rank < %s
                 ON CONFLICT DO NOTHING  -- where the seat was dealt the pair while it was being timed
-                RETURNING id, pair_id
+                RETURNING id, pair_id, choice, tags, suggestion
             ), votes AS (
                 INSERT INTO annotations_vote (assignment_id, revision, choice, tags, comment, suggestion, created_at)
-                SELECT id, 1, 'left', '[]', '', '', now() FROM cards
+                SELECT id, 1, choice, tags, '', suggestion, now() FROM cards
             )
             UPDATE annotations_pair SET taken = taken + added
             FROM (SELECT pair_id, count(*) AS added FROM cards GROUP BY pair_id) AS counts WHERE id = pair_id
