@@ -68,7 +68,10 @@ if "sqlite" in database["ENGINE"]:
     database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
     database["CONN_MAX_AGE"] = None
 else:
-    database.setdefault("OPTIONS", {})["pool"] = {"min_size": 1, "max_size": 10, "timeout": 10}
+    from evalsite.postgres import Connection
+
+    pool = {"min_size": 1, "max_size": 10, "timeout": 10, "connection_class": Connection}
+    database.setdefault("OPTIONS", {})["pool"] = pool
     database["CONN_HEALTH_CHECKS"] = True  # after a restart of PostgreSQL, the pool's connections are dead
 DATABASES = {"default": database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from annotations.accounts.models import User
 from annotations.jobs.models import Job
+from annotations.leftovers import owned_by
 
 
 class TextKind(models.TextChoices):
@@ -66,13 +67,8 @@ class Batch(models.Model):
         return reverse("catalogue:batch", args=[self.pk])
 
 
-def _part_of_batch(related_name: str) -> models.ForeignKey:
-    """These rows come by the million. A constraint would check each one, and a cascade delete all under one lock."""
-    return models.ForeignKey(Batch, models.DO_NOTHING, related_name=related_name, db_constraint=False, db_index=False)
-
-
 class Product(models.Model):
-    batch = _part_of_batch("products")
+    batch = owned_by(Batch, "products")
     line = models.PositiveIntegerField(default=0, help_text="Where its row starts in the file.")
     search = models.TextField(blank=True, help_text="The id, title and brand, case-folded.")
     sku = models.TextField(help_text="The shop's own id.")
@@ -90,7 +86,7 @@ class Product(models.Model):
 
 
 class RowProblem(models.Model):
-    batch = _part_of_batch("problems")
+    batch = owned_by(Batch, "problems")
     line = models.PositiveIntegerField()
     reason = models.TextField()
     skipped = models.BooleanField()
@@ -108,7 +104,7 @@ class ChangeKind(models.TextChoices):
 class Change(models.Model):
     """How a product differs from the catalogue's batch before. It keeps its own text, as that batch may be deleted."""
 
-    batch = _part_of_batch("changed_products")
+    batch = owned_by(Batch, "changed_products")
     kind = models.CharField(max_length=8, choices=ChangeKind)
     sku = models.TextField()
     title = models.TextField()
@@ -134,7 +130,7 @@ class ImageState(models.TextChoices):
 class BatchImage(models.Model):
     """What became of one file name or URL in a batch's image column."""
 
-    batch = _part_of_batch("images")
+    batch = owned_by(Batch, "images")
     source = models.TextField()
     line = models.PositiveIntegerField(default=0, help_text="Of the first product that names it.")
     state = models.CharField(max_length=8, choices=ImageState, default=ImageState.WAITING)

@@ -53,7 +53,7 @@ def _delete(batches: list[Batch]) -> None:
         for job in filter(None, [job for batch in batches for job in (batch.job, batch.images_job)]):
             cancel_job(job=job)  # a cancelled job writes nothing more
     for batch in batches:
-        empty_batch(batch)
+        delete_rows(BatchImage.objects.filter(batch_id=batch.pk))  # now, so that its pictures are found unused
         batch.file.delete(save=False)
         batch.images_file.delete(save=False)
         if not Batch.objects.filter(taxonomy=batch.taxonomy.name).exists():

@@ -4,6 +4,7 @@ from django.urls import reverse
 from annotations.accounts.models import User
 from annotations.catalogue.models import Catalogue
 from annotations.jobs.models import Job
+from annotations.leftovers import owned_by
 from annotations.publishing.models import Release
 
 
@@ -41,7 +42,7 @@ class Experiment(models.Model):
 
 
 class Member(models.Model):
-    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="members", db_index=False)
+    experiment = owned_by(Experiment, "members")
     sku = models.TextField()
     unit = models.PositiveIntegerField(help_text="What was randomised: shared by a product's variants.")
     test = models.BooleanField()
@@ -74,7 +75,7 @@ class Report(models.Model):
 class Traffic(models.Model):
     """A report's totals for one product in one country and currency."""
 
-    report = models.ForeignKey(Report, models.CASCADE, related_name="traffic")
+    report = owned_by(Report, "traffic", db_index=True)
     sku = models.TextField()
     country = models.TextField(blank=True)
     currency = models.TextField(blank=True)

@@ -106,7 +106,6 @@ def continue_report(work: Work) -> bool:
 
 def delete_report(report: Report) -> None:
     delete_job(report.job)
-    delete_rows(report.traffic.all())
     report.file.delete(save=False)
     report.delete()
 

@@ -7,6 +7,7 @@ from django.urls import reverse
 from annotations.accounts.models import User
 from annotations.catalogue.models import Batch, Product, TextKind
 from annotations.jobs.models import Job
+from annotations.leftovers import owned_by
 
 
 class Method(models.TextChoices):
@@ -81,7 +82,7 @@ class Run(models.Model):
 
 
 class Rewrite(models.Model):
-    run = models.ForeignKey(Run, models.CASCADE, related_name="rewrites", db_index=False)
+    run = owned_by(Run, "rewrites")
     # Deleting a batch removes its runs too. DO_NOTHING spares Django from loading every product to find that out.
     product = models.ForeignKey(
         Product, models.DO_NOTHING, related_name="rewrites", db_index=False, db_constraint=False
@@ -106,7 +107,7 @@ class PageReading(models.Model):
 class LandingPage(models.Model):
     """What an ad's landing page says, or why it could not be read."""
 
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="landing_pages", db_index=False)
+    batch = owned_by(Batch, "landing_pages")
     product = models.OneToOneField(Product, models.DO_NOTHING, related_name="landing_page", db_constraint=False)
     url = models.TextField(blank=True)
     digest = models.CharField(max_length=32, help_text="Of the URL, which may be too long to index.")

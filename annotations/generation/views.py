@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -15,6 +14,7 @@ from annotations.generation.models import Generator, Method, Run
 from annotations.generation.runs import delete_run, start_run
 from annotations.generation.sources import health_of
 from annotations.generation.training import delete_model, start_training
+from annotations.memory import remembered
 from annotations.paging import page_of
 from rewriter.headlines.text import MOST_HEADLINES
 
@@ -25,7 +25,7 @@ CHART_WIDTH, CHART_HEIGHT = 560, 160
 def advice(request: HttpRequest, pk: int) -> HttpResponse:
     """The part of a batch's page that judges its titles and offers the generator that fits."""
     batch = get_object_or_404(Batch, pk=pk, ready=True)
-    health: Any = cache.get_or_set(f"health-{batch.pk}-{batch.created_at.timestamp()}", lambda: health_of(batch), None)
+    health = remembered(("health", batch.pk, batch.created_at), lambda: health_of(batch))
     form = RunForm(batch=batch)
     model = form.models.filter(batches__catalogue=batch.catalogue).order_by("-pk").first()
     wants_model = health.recommended == Method.MODEL

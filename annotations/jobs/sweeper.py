@@ -13,6 +13,7 @@ from annotations.jobs.models import Job, JobState
 from annotations.jobs.parts import gather
 from annotations.jobs.presence import SWEEPER, announce, forget_lost_workers
 from annotations.jobs.registry import CHORES, load_tasks
+from annotations.leftovers import sweep_leftovers
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ def sweep_forever() -> NoReturn:
     load_tasks()
     announce([SWEEPER])
     while True:
-        for duty in (recover_jobs, forget_lost_workers, *CHORES):
+        for duty in (recover_jobs, forget_lost_workers, sweep_leftovers, *CHORES):
             try:
                 duty()
             except Exception:  # one failing chore, or a database restart, must not end the others

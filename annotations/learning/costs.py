@@ -7,16 +7,18 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from django.db.models import Exists, F, OuterRef, QuerySet, Sum
 
-from annotations.catalogue.models import Catalogue
+from annotations.catalogue.models import Batch, Catalogue
 from annotations.experiments.models import Experiment, Period, Report, Traffic
 from annotations.experiments.reports import current_report
 from annotations.generation.models import Run
 from annotations.learning.lessons import Lesson, Source, subjects
+from annotations.memory import remembered
 from annotations.studies.models import Study
 from rewriter.training.quality import SIGNALS, signals
 
@@ -47,16 +49,22 @@ def cost_lessons(catalogue: Catalogue) -> Iterator[Lesson]:
         yield from _from_experiment(experiment)
     for study in Study.objects.filter(batch__catalogue=catalogue).select_related("batch").order_by("-pk"):
         if not np.isnan(_costs(dict.fromkeys(study.batch.attribute_names, "1"))).any():
-            yield from _from_columns(study.candidate)
+            run = study.candidate
+            yield from remembered(("cheap titles", run.pk, run.created_at), partial(list, _from_columns(run)))
             break
 
 
-def _from_experiment(experiment: Experiment) -> Iterator[Lesson]:
-    """A test product ran under both titles. The cheaper wins, once the control group's drift is taken out."""
+def _from_experiment(experiment: Experiment) -> list[Lesson]:
     first, second = (current_report(experiment, period) for period in (Period.FIRST, Period.SECOND))
     buyers = (experiment.results or {}).get("cpb_from")  # the column that its Table 5 counts buyers by
     if not (first and second and buyers and (batch := experiment.catalogue.newest_batch())):
-        return
+        return []
+    key = ("cheaper titles", first.pk, second.pk, second.created_at, buyers, batch.pk)
+    return remembered(key, lambda: list(_from_reports(first, second, buyers, batch)))
+
+
+def _from_reports(first: Report, second: Report, buyers: str, batch: Batch) -> Iterator[Lesson]:
+    """A test product ran under both titles. The cheaper wins, once the control group's drift is taken out."""
     control_before, control_after = (_spend(_traffic(report, test=False), buyers) for report in (first, second))
     before, after = (_spend(_traffic(report, test=True), buyers, "sku") for report in (first, second))
     busiest: dict[str, np.ndarray] = {}
@@ -65,7 +73,7 @@ def _from_experiment(experiment: Experiment) -> Iterator[Lesson]:
         if sku not in busiest and market in control_before and market in control_after:
             busiest[sku] = after[key].over(before[key]) / control_after[market].over(control_before[market])
 
-    entries = experiment.second.entries.exclude(decision=None)
+    entries = second.experiment.second.entries.exclude(decision=None)
     titles = entries.values_list("sku", "decision__original", "decision__text")
     clear = {sku for sku, change in busiest.items() if change.max() <= CHEAPER or change.min() >= 1 / CHEAPER}
     tested = {sku: (original, text) for sku, original, text in titles.iterator() if sku in clear and original != text}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -11,6 +12,8 @@ from annotations.catalogue.models import Product
 from rewriter.words import Title, obstacle
 
 CHUNK = 1000
+REMEMBERED = 30_000
+"""Judgements of texts that are kept, as a catalogue's lessons are counted again on each visit."""
 Item = TypeVar("Item")
 
 
@@ -41,12 +44,14 @@ class Lesson(NamedTuple):
     @property
     def is_about_order(self) -> bool:
         """Whether it sets two orders of the title's own words against each other: all that a model can act on."""
-        own, chosen, rejected = (Title.split(text).words for text in (self.subject.title, self.chosen, self.rejected))
-        return (
-            chosen != rejected
-            and sorted(own) == sorted(chosen) == sorted(rejected)
-            and not obstacle(self.subject.title)
-        )
+        return _are_two_orders(self.subject.title, self.chosen, self.rejected)
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _are_two_orders(own: str, chosen: str, rejected: str) -> bool:
+    words = {text: Title.split(text).words for text in {own, chosen, rejected}}
+    same_words = sorted(words[own]) == sorted(words[chosen]) == sorted(words[rejected])
+    return same_words and words[chosen] != words[rejected] and not obstacle(own)
 
 
 def subjects(ids: Iterable[int]) -> dict[int, Subject]:

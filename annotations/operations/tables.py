@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.models import Field, JSONField, Model
 
 from annotations.bulk import insert_rows
+from annotations.leftovers import living
 
 CHUNK = 5000
 
@@ -39,7 +40,7 @@ def dump_table(model: type[Model], file: IO[bytes]) -> int:
     """The column names, then a line for each row. Returns the number of rows."""
     names = [field.attname for field in model._meta.concrete_fields if not field.generated]
     file.write(orjson.dumps(names) + b"\n")
-    rows, count = model._base_manager.order_by("pk").values_list(*names).iterator(CHUNK), 0
+    rows, count = living(model).order_by("pk").values_list(*names).iterator(CHUNK), 0
     while chunk := list(islice(rows, CHUNK)):
         file.write(b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in chunk))
         count += len(chunk)

@@ -48,7 +48,8 @@ _COLUMNS = (
 
 def lock_catalogue(pk: int) -> None:
     """Rulings and releases take turns, so a product never has two approved titles or a catalogue two live releases."""
-    Catalogue.objects.select_for_update(no_key=True).get(pk=pk)
+    if not Catalogue.objects.select_for_update(no_key=True).filter(pk=pk):
+        raise Refusal("This catalogue has just been deleted.")
 
 
 @transaction.atomic
@@ -89,14 +90,11 @@ def _valid(texts: Sequence[str], review: Review) -> list[str]:
     return cleaned
 
 
-@transaction.atomic
 def decide_all(*, review: Review, action: str, selection: Selection, user: User) -> Ruling:
     """Start a job on all that the filter finds. Approval takes only waiting titles, and needs a study's support."""
     run, study = review.run, review.study
     if not run.ready:
         raise Refusal("The titles are still being written.")
-    lock_catalogue(run.batch.catalogue_id)
-    check_no_ruling_runs(run.batch.catalogue)
     basis = "By filter"
     if action == Action.APPROVE:
         selection = replace(selection, state="waiting")
@@ -112,11 +110,13 @@ def decide_all(*, review: Review, action: str, selection: Selection, user: User)
             )
     harmed = review.evidence.harmed if action == Action.APPROVE and selection.only != "good" else []
     stored = {"filter": asdict(selection), "study": study and study.pk, "harmed": harmed}
-    ruling = _ruling(run, action, basis, user, selection=stored)
-    url = reverse("publishing:review", args=[run.pk])
-    title = f"{action.capitalize()} titles by {run}"
-    ruling.job = start_job(kind="ruling", queue=Queue.IO, subject_id=ruling.pk, title=title, url=url, user=user)
-    ruling.save(update_fields=["job"])
+    url, title = reverse("publishing:review", args=[run.pk]), f"{action.capitalize()} {run.generator.kind}s by {run}"
+    with transaction.atomic():
+        lock_catalogue(run.batch.catalogue_id)
+        check_no_ruling_runs(run.batch.catalogue)
+        ruling = _ruling(run, action, basis, user, selection=stored)
+        ruling.job = start_job(kind="ruling", queue=Queue.IO, subject_id=ruling.pk, title=title, url=url, user=user)
+        ruling.save(update_fields=["job"])
     return ruling
 
 
@@ -129,12 +129,11 @@ def continue_ruling(work: Work) -> bool:
         raise Refusal("The run or its study has been deleted. What was decided until then stays.")
     review, outcome = Review(ruling.run, study), Counter(ruling.outcome)
     selection, harmed = Selection(**ruling.selection["filter"]), set(ruling.selection["harmed"])
-    products = ruling.run.batch.products.order_by("pk").values_list("pk", flat=True)
-    first, last = products[0], products.reverse()[0]
     seen = Ruling.objects.filter(catalogue=ruling.catalogue_id).order_by("pk").values_list("pk", flat=True)
     newest = seen.last()
     for found, after in review.chunks(selection, after=work.cursor.get("after", 0), size=_CHUNK):
         chosen = []
+        review.mark_votes(found)
         for each in found:
             if ruling.action != Action.APPROVE:
                 if each.state != ("rejected" if ruling.action == Action.REJECT else "waiting"):
@@ -148,7 +147,7 @@ def continue_ruling(work: Work) -> bool:
             lock_catalogue(ruling.catalogue_id)
             if seen.last() != newest:  # an admin ruled while this stretch was being checked: read it again
                 return False
-            with work.commit(fraction=(after - first + 1) / (last - first + 1), after=after):
+            with work.commit(fraction=(after - review.ids.start + 1) / len(review.ids), after=after):
                 _record(ruling, chosen)
                 Ruling.objects.filter(pk=ruling.pk).update(outcome=outcome)
         if outcome["decided"] == len(chosen) > 0:

@@ -1,15 +1,24 @@
 """What raters have said about a run's titles, in this study or in any other of the catalogue."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import NamedTuple
 
-from django.db.models import QuerySet
+import numpy as np
+from django.db.models import Q, QuerySet
 
 from annotations.generation.models import Run
 from annotations.reports import findings
-from annotations.studies.models import Baseline, Pair, Study
+from annotations.reports.arrays import integer_columns, positions
+from annotations.reports.layout import about_pairs
+from annotations.reports.tally import Tally
+from annotations.stats.votes import Integers
+from annotations.studies.models import Baseline, PairKind, Study
 
 Family = tuple[str, str, str]
+CANDIDATE, BASELINE = "candidate_title", "baseline_title"
 
 
 def family_of(group: str, sku: str, title: str) -> Family:
@@ -27,10 +36,27 @@ def studies_of(run: Run) -> QuerySet[Study]:
     ).order_by("-pk")
 
 
+class Links(NamedTuple):
+    """Parallel arrays: a pair, a product that its votes speak for, and the first product of that one's family."""
+
+    pair: Integers
+    product: Integers
+    lead: Integers
+
+
+class Voted(NamedTuple):
+    """The sorted ids of products, and how many families the good ones make."""
+
+    good: Integers
+    down: Integers
+    good_families: int
+
+
 @dataclass
 class Evidence:
     run: Run
     study: Study | None
+    _tallies: dict[int, Tally] = field(default_factory=dict)
 
     @cached_property
     def baseline(self) -> Baseline | None:
@@ -40,32 +66,88 @@ class Evidence:
 
     @cached_property
     def verdict(self) -> str:
-        return findings.verdict(self.baseline) if self.baseline else "unknown"
+        """`better`, `worse` or `unknown`, as the report says at this moment."""
+        return self._tally(self.baseline.study).comparisons[self.baseline].verdict if self.baseline else "unknown"
 
     @cached_property
     def harmed(self) -> list[str]:
-        return findings.harmed_categories(self.baseline) if self.baseline else []
+        return findings.harmed_categories(self._tally(self.baseline.study), self.baseline) if self.baseline else []
 
     @cached_property
-    def good(self) -> set[Family]:
-        won = self._families(findings.voted_good(self.baseline), "candidate_title") if self.baseline else set()
-        return won - self.down
+    def voted(self) -> Voted:
+        return self.voted_among(None)
+
+    def voted_among(self, products: Sequence[int] | None) -> Voted:
+        """Good is a win in this study. Down is a loss in any, as the candidate or as a baseline, and outweighs it."""
+        won = leads = lost = np.zeros(0, np.int64)
+        for baseline, side, links in self._links:
+            if products is not None:
+                chosen = np.isin(links.product, products)
+                links = Links(*(column[chosen] for column in links))
+            if not len(links.pair):
+                continue
+            if products is None:
+                tally = self._tally(baseline.study)
+                margin = tally.margins[positions(links.pair, tally.pair_ids)]
+            else:
+                margin = findings.margins(links.pair)
+            lost = np.append(lost, links.product[margin < 0 if side == CANDIDATE else margin > 0])
+            if (baseline, side) == (self.baseline, CANDIDATE):
+                won, leads = links.product[margin > 0], links.lead[margin > 0]
+        stands = ~np.isin(won, lost)
+        return Voted(_distinct(won[stands]), _distinct(lost), len(_distinct(leads[stands])))
+
+    def _tally(self, study: Study) -> Tally:
+        if study.pk not in self._tallies:
+            self._tallies[study.pk] = Tally(study)
+        return self._tallies[study.pk]
 
     @cached_property
-    def down(self) -> set[Family]:
-        """A title may also have lost as the baseline of another generator."""
-        lost = set()
-        for baseline in Baseline.objects.filter(study__batch__catalogue=self.run.batch.catalogue_id):
-            lost |= self._families(findings.voted_down(baseline), "candidate_title")
-            if baseline.run_id:
-                lost |= self._families(findings.voted_good(baseline), "baseline_title")
-        return lost
+    def _links(self) -> list[tuple[Baseline, str, Links]]:
+        run, found = self.run, []
+        opened = Baseline.objects.filter(study__batch__catalogue=run.batch.catalogue_id, study__opened_at__isnull=False)
+        for baseline in opened.select_related("study").defer("study__among"):
+            for side in (CANDIDATE, BASELINE) if baseline.run_id else (CANDIDATE,):
+                topic = ("links", baseline.pk, side, run.pk, run.total)
+                found.append((baseline, side, about_pairs(baseline.study, topic, partial(_link, run, baseline, side))))
+        return found
 
-    def _families(self, pairs: QuerySet[Pair], side: str) -> set[Family]:
-        """Those to which this run gives the very title that was voted on, whichever batch the study had."""
-        voted = {family_of(*row) for row in pairs.values_list("product__group", "sku", side)}
-        if not voted:
-            return set()
-        rewrites = self.run.rewrites.filter(changed=True, text__in=pairs.values(side))
-        rows = rewrites.values_list("product__group", "product__sku", "product__title", "text")
-        return {family_of(group, sku, old) for group, sku, old, new in rows if family_of(group, sku, new) in voted}
+
+def _distinct(ids: Integers) -> Integers:
+    ids = np.sort(ids)
+    return ids[np.diff(ids, prepend=-1) > 0]
+
+
+def _link(run: Run, baseline: Baseline, side: str) -> Links:
+    """A pair speaks for the families to which this run gives the very title voted on, whichever batch the study had."""
+    pairs = baseline.pairs.filter(study=baseline.study_id, kind=PairKind.REAL)
+    links = np.zeros((3, 0), np.int64)
+    if baseline.study.candidate_id == run.pk and not baseline.run_id:  # the usual case, which needs no text compared
+        pair, product = integer_columns(pairs, "pk", "product")
+        (grouped,) = integer_columns(run.batch.products.exclude(group=""), "pk")
+        links = np.stack([pair, product, product])[:, ~np.isin(product, grouped)]
+        pairs = pairs.exclude(product__group="") if len(grouped) else pairs.none()
+    matched = np.fromiter(_match(run, pairs, side), np.dtype((np.int64, 3)))
+    return Links(*np.hstack([links, matched.T]))
+
+
+def _match(run: Run, pairs: QuerySet, side: str) -> Iterator[tuple[int, int, int]]:
+    shown: dict[Family, list[int]] = defaultdict(list)
+    for pk, *names in pairs.values_list("pk", "product__group", "sku", side):
+        shown[family_of(*names)].append(pk)
+    if not shown:
+        return
+    near = Q(text__in=pairs.values(side))
+    if any(group for group, _, _ in shown):
+        near |= Q(product__group__in=pairs.exclude(product__group="").values("product__group"))
+    members: dict[Family, list[int]] = defaultdict(list)
+    voters: dict[Family, set[int]] = defaultdict(set)
+    rewrites = run.rewrites.filter(near, changed=True)
+    for pk, group, sku, old, new in rewrites.values_list(
+        "product", "product__group", "product__sku", "product__title", "text"
+    ):
+        members[family := family_of(group, sku, old)].append(pk)
+        voters[family].update(shown.get(family_of(group, sku, new), ()))
+    for family, products in members.items():
+        lead = min(products)
+        yield from ((pair, product, lead) for pair in voters[family] for product in products)

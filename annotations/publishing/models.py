@@ -8,6 +8,7 @@ from annotations.accounts.models import User
 from annotations.catalogue.models import Batch, Catalogue
 from annotations.generation.models import Run
 from annotations.jobs.models import Job
+from annotations.leftovers import owned_by
 
 
 class Action(models.TextChoices):
@@ -66,7 +67,7 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
 class Decision(models.Model):
     """A rewrite approved or rejected. Its texts never change: a later ruling ends it."""
 
-    catalogue = models.ForeignKey(Catalogue, models.CASCADE, related_name="decisions", db_index=False)
+    catalogue = owned_by(Catalogue, "decisions")
     sku = models.TextField()
     source = models.TextField(help_text="The title that was rewritten.")
     original = models.TextField(help_text="The merchant's own title: the source, unless that was one of ours.")
@@ -81,7 +82,11 @@ class Decision(models.Model):
     objects = DecisionQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["catalogue", "sku"])]
+        indexes = [
+            models.Index(fields=["catalogue", "sku"]),
+            models.Index(fields=["ruling"], name="decision_made"),
+            models.Index(fields=["ended_by"], name="decision_ended", condition=Q(ended_by__isnull=False)),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["catalogue", "sku"], condition=Q(approved=True, ended_by=None), name="one_approval_a_product"
@@ -132,7 +137,7 @@ class Release(models.Model):
 class Entry(models.Model):
     """A product's place in a release: an approved title, an experiment's label, or both."""
 
-    release = models.ForeignKey(Release, models.CASCADE, related_name="entries", db_index=False)
+    release = owned_by(Release, "entries")
     sku = models.TextField()
     decision = unchecked_key(Decision, "entries", null=True)
     label = models.TextField(blank=True)
@@ -158,7 +163,7 @@ class IdMap(models.Model):
 
 
 class PlatformId(models.Model):
-    id_map = models.ForeignKey(IdMap, models.CASCADE, related_name="ids", db_index=False)
+    id_map = owned_by(IdMap, "ids")
     sku = models.TextField()
     value = models.TextField()
     suffix = models.TextField(blank=True, help_text="What the platform's title adds for a variant, as in ' - Red'.")

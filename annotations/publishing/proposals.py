@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 import rewriter
 from annotations.catalogue.models import BatchImage, Product
 from annotations.generation.models import Rewrite, Run
 from annotations.generation.sources import read_products
 from annotations.publishing.checks import Checks, Flag
+from annotations.publishing.counts import count_states
 from annotations.publishing.evidence import Evidence, Family, family_of
 from annotations.publishing.models import Decision
 from annotations.studies.models import Study
@@ -19,7 +20,7 @@ from annotations.studies.models import Study
 STATES = {"waiting": "Waiting", "approved": "Approved", "rejected": "Rejected", "": "All"}
 ONLY = {"": "Any votes or checks", "good": "Voted Good", "down": "Voted down", "flagged": "Flagged by a check"}
 PAGE_SIZE = 50
-SEARCH_SECONDS = 2
+STRETCH = 2000
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Proposal:
     rival: Decision | None
     variants: int = 0
     picture: str | None = None
+    votes: str = ""
 
     @property
     def family(self) -> Family:
@@ -56,11 +58,6 @@ class Proposal:
     @property
     def state(self) -> str:
         return "waiting" if not self.decision else "approved" if self.decision.approved else "rejected"
-
-    @property
-    def votes(self) -> str:
-        evidence = self.review.evidence
-        return "down" if self.family in evidence.down else "good" if self.family in evidence.good else ""
 
     @property
     def shown(self) -> str:
@@ -94,47 +91,47 @@ class Review:
 
     def counts(self) -> dict[str, int]:
         """Products by state."""
-        decided = {state: Count("pk", filter=Q(self._is(state))) for state in ("approved", "rejected")}
-        counts = self._rewrites.aggregate(**decided)
-        return {"waiting": self.run.changed - sum(counts.values()), **counts}
+        return count_states(self.run)
 
     def chunks(self, selection: Selection, *, after: int, size: int) -> Iterator[tuple[list[Proposal], int]]:
         """What the filter finds in each next stretch of the file, with the last product that was looked at."""
-        rewrites = self._rewrites
-        if selection.state == "waiting":
-            rewrites = rewrites.filter(~self._is("decided"))
-        elif selection.state:
-            rewrites = rewrites.filter(self._is(selection.state))
-        for word in selection.search.casefold().split()[:8]:
-            rewrites = rewrites.filter(Q(product__search__contains=word) | Q(product__category__icontains=word))
-        if selection.confidence:
-            rewrites = rewrites.filter(confidence__gte=selection.confidence)
-        voted = (
-            {"good": self.evidence.good, "down": self.evidence.down}[selection.only]
-            if selection.only in ("good", "down")
-            else None
-        )
-        fields = ("product_id", "product__group", "product__sku", "product__title")
-        while rows := list(rewrites.filter(product_id__gt=after).values_list(*fields)[:size]):
-            after = rows[-1][0]
-            found = self._read([pk for pk, *names in rows if voted is None or family_of(*names) in voted])
-            yield [each for each in found if selection.only != "flagged" or each.flags], after
+        rewrites = self._narrowed(selection)
+        while after < self.ids.stop - 1:
+            stretch, end = self._stretch(selection, after)
+            ids = list(rewrites.filter(stretch).values_list("product_id", flat=True)[:size])
+            after = ids[-1] if len(ids) == size else end
+            yield [each for each in self._read(ids) if selection.only != "flagged" or each.flags], after
 
-    def page(self, selection: Selection, *, after: int = 0) -> tuple[list[Proposal], int | None]:
-        """One row for each family, and where the next page starts. A rare filter may give a short page."""
+    def page(
+        self, selection: Selection, *, after: int = 0, size: int = PAGE_SIZE, seconds: float = 2
+    ) -> tuple[list[Proposal], int | None]:
+        """One row for each family, and where the next page starts. A rare filter may not fill it in time."""
         rows: dict[Family, Proposal] = {}
-        deadline = time.monotonic() + SEARCH_SECONDS
-        for found, last in self.chunks(selection, after=after, size=1000 if selection.only else 200):
+        deadline = time.monotonic() + seconds
+        for found, last in self.chunks(selection, after=after, size=2 * PAGE_SIZE):
             for proposal in found:
                 if proposal.family in rows:
                     rows[proposal.family].variants += 1
-                elif len(rows) == PAGE_SIZE:
-                    return self._pictured(list(rows.values())), proposal.id - 1
+                elif len(rows) == size:
+                    return self._to_show(list(rows.values())), proposal.id - 1
                 else:
                     rows[proposal.family] = proposal
-            if time.monotonic() > deadline:
-                return self._pictured(list(rows.values())), last
-        return self._pictured(list(rows.values())), None
+            variants_may_follow = found and found[-1].group and found[-1].id == last
+            if time.monotonic() > deadline and last < self.ids[-1] and not variants_may_follow:
+                return self._to_show(list(rows.values())), last
+        return self._to_show(list(rows.values())), None
+
+    @cached_property
+    def ids(self) -> range:
+        """From the first product that has a rewrite to the last."""
+        ends = self.run.rewrites.values_list("product_id", flat=True).order_by("product_id")
+        return range(ends.first() or 1, (ends.last() or 0) + 1)
+
+    def mark_votes(self, proposals: list[Proposal]) -> None:
+        voted = self.evidence.voted_among([each.id for each in proposals])
+        marks = dict.fromkeys(voted.good.tolist(), "good") | dict.fromkeys(voted.down.tolist(), "down")
+        for proposal in proposals:
+            proposal.votes = marks.get(proposal.id, "")
 
     def family(self, sku: str) -> list[Proposal]:
         """This product's proposal, then its variants'. Empty if the run kept its title."""
@@ -145,13 +142,35 @@ class Review:
             variants = products.filter(group=lead.group, title=lead.title).exclude(pk=lead.pk)
             found += self._read(list(variants.values_list("pk", flat=True)))
         found[0].variants = len(found) - 1
-        return self._pictured(found)
+        return self._to_show(found)
 
-    def _is(self, state: str) -> Exists:
-        standing = self._decisions.standing().filter(
+    def _narrowed(self, selection: Selection) -> QuerySet[Rewrite]:
+        rewrites, standing = self._rewrites, self._decisions.standing()
+        own = standing.filter(
             sku=OuterRef("product__sku"), source=OuterRef("product__title"), proposal=OuterRef("text")
         )
-        return Exists(standing if state == "decided" else standing.filter(approved=state == "approved"))
+        if selection.state == "waiting":
+            # A scalar subquery is one index probe a row, where NOT EXISTS may read all decisions for each stretch.
+            rewrites = rewrites.alias(ruled=Subquery(own.values("pk")[:1])).filter(ruled__isnull=True)
+        elif selection.state:
+            rewrites = rewrites.filter(Exists(own.filter(approved=selection.state == "approved")))
+        for word in selection.search.casefold().split()[:8]:
+            rewrites = rewrites.filter(Q(product__search__contains=word) | Q(product__category__icontains=word))
+        if selection.confidence:
+            rewrites = rewrites.filter(confidence__gte=selection.confidence)
+        return rewrites
+
+    def _stretch(self, selection: Selection, after: int) -> tuple[Q, int]:
+        """As many of the next products as one quick query can look at, and the last id that this covers."""
+        end = self.ids[-1]
+        if selection.only in ("good", "down"):
+            voted = getattr(self.evidence.voted, selection.only)
+            rest = voted[voted.searchsorted(after, "right") :]
+            ids = rest[:STRETCH].tolist()
+            return Q(product_id__in=ids), ids[-1] if len(rest) > STRETCH else end
+        if selection.state == "waiting" and not (selection.search or selection.confidence):
+            end = min(max(after, self.ids.start) + STRETCH, end)
+        return Q(product_id__gt=after, product_id__lte=end), end
 
     def _read(self, ids: list[int]) -> list[Proposal]:
         if not ids:
@@ -179,7 +198,8 @@ class Review:
             )
         return proposals
 
-    def _pictured(self, proposals: list[Proposal]) -> list[Proposal]:
+    def _to_show(self, proposals: list[Proposal]) -> list[Proposal]:
+        self.mark_votes(proposals)
         images = BatchImage.objects.filter(batch=self.run.batch_id, source__in={each.image for each in proposals})
         pictures = dict(images.values_list("source", "picture"))
         for proposal in proposals:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -7,9 +9,19 @@ from annotations.accounts.access import ADMINS, ANALYSTS, allow, signed_in
 from annotations.errors import Refusal
 from annotations.publishing.approving import HELD_BACK, decide, decide_all, rewrite_the_rest
 from annotations.publishing.evidence import studies_of
-from annotations.publishing.proposals import ONLY, STATES
-from annotations.publishing.serializers import BulkRequest, DecisionRequest, ReviewQuery, review_of, selection_of, valid
+from annotations.publishing.proposals import ONLY, PAGE_SIZE, STATES, Review
+from annotations.publishing.serializers import (
+    BulkRequest,
+    DecisionRequest,
+    ReviewQuery,
+    SearchQuery,
+    review_of,
+    selection_of,
+    valid,
+)
 from annotations.studies.models import Study
+
+SEARCH_SECONDS = 0.04  # then the page shows what there is, and asks for more
 
 
 @allow(ANALYSTS)
@@ -22,11 +34,9 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
         context["counts"] = review.counts()
         if "HX-Request" in request.headers:
             return render(request, "publishing/counts.html", context)
-        rows, following = review.page(selection_of(query), after=query["after"])
+        context |= _found(review, query, room=PAGE_SIZE)
         bulk = run.rulings.filter(selection__isnull=False).select_related("job").order_by("pk").last()
         context |= {
-            "rows": rows,
-            "following": following,
             "onlys": ONLY,
             "has_confidence": run.rewrites.filter(confidence__isnull=False).exists(),
             "studies": studies_of(run),
@@ -35,6 +45,19 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
             "held": [(bulk.outcome[key], why) for key, why in HELD_BACK.items() if bulk and key in bulk.outcome],
         }
     return render(request, "publishing/review.html", context)
+
+
+@allow(ANALYSTS)
+def search(request: HttpRequest, pk: int) -> HttpResponse:
+    """More rows for a page whose filter has found few so far."""
+    review = review_of(pk, query := valid(SearchQuery, request.GET))
+    context = {"review": review, "run": review.run, "query": query}
+    return render(request, "publishing/found.html", context | _found(review, query, room=query["room"]))
+
+
+def _found(review: Review, query: dict[str, Any], *, room: int) -> dict[str, Any]:
+    rows, following = review.page(selection_of(query), after=query["after"], size=room, seconds=SEARCH_SECONDS)
+    return {"rows": rows, "following": following, "room": room - len(rows), "is_empty": room - len(rows) == PAGE_SIZE}
 
 
 @allow(ADMINS)

@@ -13,7 +13,7 @@ from annotations.publishing.evidence import studies_of
 from annotations.publishing.feed_urls import create_feed_url
 from annotations.publishing.files import FILES
 from annotations.publishing.models import Action, Decision, FeedUrl, IdMap, Release, Ruling
-from annotations.publishing.proposals import ONLY, STATES, Review, Selection
+from annotations.publishing.proposals import ONLY, PAGE_SIZE, STATES, Review, Selection
 from annotations.publishing.releases import publish
 
 
@@ -39,6 +39,10 @@ class ReviewQuery(serializers.Serializer):
     )
     confidence = serializers.FloatField(default=0, min_value=0, max_value=1, help_text="The least.")
     after = serializers.IntegerField(default=0, min_value=0, max_value=2**62, help_text="`next` of the page before.")
+
+
+class SearchQuery(ReviewQuery):
+    room = serializers.IntegerField(default=PAGE_SIZE, min_value=1, max_value=PAGE_SIZE)
 
 
 def review_of(pk: int, query: dict[str, Any]) -> Review:

@@ -6,6 +6,7 @@ app_name = "publishing"
 urlpatterns = [
     path("studies/<int:pk>/rewrite-the-rest/", review_views.rest, name="rest"),
     path("runs/<int:pk>/review/", review_views.review, name="review"),
+    path("runs/<int:pk>/review/search/", review_views.search, name="search"),
     path("runs/<int:pk>/review/one/", review_views.decide_one, name="decide_one"),
     path("runs/<int:pk>/review/many/", review_views.decide_many, name="decide_many"),
     path("publish/", views.overview, name="overview"),

@@ -15,7 +15,7 @@ from annotations.reports.breakdowns import DIMENSIONS, break_down
 from annotations.reports.browser import VIEWS, PairList
 from annotations.reports.history import opened_studies
 from annotations.reports.query import chosen_baseline, wants_pseudonyms
-from annotations.reports.raters import between_raters, rater_results
+from annotations.reports.raters import between_raters, rater_results, tally_for_raters
 from annotations.reports.records import summary_document
 from annotations.reports.tally import Tally
 from annotations.reports.views import study_or_404
@@ -79,7 +79,7 @@ class Raters(APIView):
     @extend_schema(parameters=[PSEUDONYMS], responses=OpenApiTypes.OBJECT)
     def get(self, request: Request, pk: int) -> Response:
         """Each rater's rates, side bias, speed, checks and consistency, and the agreement of every two."""
-        tally, pseudonyms = Tally(study_or_404(pk)), wants_pseudonyms(request.query_params)
+        tally, pseudonyms = tally_for_raters(study_or_404(pk)), wants_pseudonyms(request.query_params)
         return Response(
             {
                 "raters": [asdict(each) for each in rater_results(tally, pseudonyms=pseudonyms)],

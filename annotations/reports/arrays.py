@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from django.db.models import Aggregate, Case, Expression, Q, QuerySet, TextField, When
+from django.db.models import Aggregate, Case, Count, Expression, F, Q, QuerySet, TextField, When
 
 from annotations.stats.votes import Integers
 
@@ -22,6 +22,13 @@ def integer_columns(rows: QuerySet, *columns: str | Expression) -> list[Integers
     """The columns, which must hold no null, as parallel arrays in no particular order."""
     joined = rows.aggregate(**{f"column_{number}": Joined(column) for number, column in enumerate(columns)})
     return [np.fromstring(text or "", dtype=np.int64, sep=",") for text in joined.values()]
+
+
+def ids_by_value(rows: QuerySet, value: Expression | F) -> tuple[list[Any], Integers, Integers]:
+    """The distinct values, how many rows have each, and the rows' ids in that order."""
+    groups = list(rows.values_list(value).annotate(rows=Count("*"), ids=Joined("pk")))
+    ids = np.fromstring(",".join([group[2] for group in groups]), dtype=np.int64, sep=",")
+    return [group[0] for group in groups], np.array([group[1] for group in groups], dtype=np.int64), ids
 
 
 def one_if(**condition: Any) -> Case:

@@ -1,16 +1,20 @@
 """A study's GSB by category, brand, title length, confidence, reason tag or uploaded column."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from django.db.models import TextField
-from django.db.models.functions import Cast, Length
-from orjson import loads
+from django.db.models import Expression, F, Func, TextField, Value
+from django.db.models.functions import Length
 
 from annotations.errors import Refusal
+from annotations.reports.arrays import ids_by_value, positions
+from annotations.reports.layout import about_pairs, sampled_pairs
 from annotations.reports.tally import Tally
-from annotations.stats.breakdown import Group, breakdown, group_values
-from annotations.studies.models import Baseline, Pair, Study
+from annotations.stats.breakdown import Group, Groups, group_numbered, number_values
+from annotations.stats.votes import Integers
+from annotations.studies.models import Baseline, Study
 
 MOST_GROUPS_SHOWN = 50
 TAG = "tag"
@@ -26,31 +30,47 @@ DIMENSIONS = {
 }
 
 
+class Cell(Func):
+    """A product's attribute by its header. Django's own lookup takes a header such as "2024" for a place in a list."""
+
+    template, arg_joiner, output_field = "(%(expressions)s::text)", " ->> ", TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        template = "(SELECT value FROM json_each(%(expressions)s)"
+        return self.as_sql(compiler, connection, template=template, arg_joiner=") WHERE key = ", **context)
+
+
 def dimensions(study: Study) -> dict[str, str]:
     return DIMENSIONS | {COLUMN + name: f"Column: {name}" for name in study.batch.attribute_names}
 
 
-def break_down(tally: Tally, baseline: Baseline, by: str) -> list[Group]:
+def break_down(tally: Tally, baseline: Baseline, by: str) -> Sequence[Group]:
     if by not in (known := dimensions(tally.study)):
         raise Refusal(f"This study cannot be broken down by “{by}”. Choose one of: {', '.join(known)}.")
     if by == TAG:
         return _by_tag(tally, baseline)
     votes = tally.comparisons[baseline].votes
-    pairs, of_vote = np.unique(votes.pair, return_inverse=True)
-    values = _values(tally, baseline, by)
-    grouping = group_values([values.get(pk) for pk in tally.pair_ids[pairs].tolist()], bins=by not in NAMES)
-    return breakdown(votes, grouping.at(of_vote))
+    texts, kind = about_pairs(tally.study, ("values", by), lambda: _values(tally, by))
+    voted = np.bincount(votes.pair, minlength=len(kind)) > 0
+    grouping = group_numbered(texts, kind[voted], bins=by not in NAMES)
+    return Groups(votes, grouping.at((voted.cumsum() - 1)[votes.pair]))
 
 
-def _values(tally: Tally, baseline: Baseline, by: str) -> dict[int, object]:
-    pairs = Pair.objects.filter(study=tally.study, baseline=baseline, pk__in=tally.standing.values("pair"))
+def judged(groups: Sequence[Group]) -> list[Group]:
+    """Those large enough to have an interval. A tag never has one."""
+    return groups.judged if isinstance(groups, Groups) else []
+
+
+def _values(tally: Tally, by: str) -> tuple[list[str], Integers]:
+    """The distinct values, and which of them each pair has."""
+    value: Expression | F = Length("baseline_title") if by == "length" else F(by.removeprefix("top_"))
     if by.startswith(COLUMN):
-        # The header is looked up here: in SQL, a header such as "2024" would be taken for a position in a list.
-        rows = pairs.values_list("pk", Cast("product__attributes", TextField())).iterator()
-        return {pk: loads(attributes).get(by.removeprefix(COLUMN)) for pk, attributes in rows}
-    if by == "top_category":
-        return {pk: path.partition(">")[0] for pk, path in pairs.values_list("pk", "category")}
-    return dict(pairs.values_list("pk", Length("baseline_title") if by == "length" else by))
+        value = Cell("product__attributes", Value(by.removeprefix(COLUMN)))
+    values, sizes, ids = ids_by_value(sampled_pairs(tally.study), value)
+    texts, kinds = number_values([path.partition(">")[0] for path in values] if by == "top_category" else values)
+    kind = np.zeros(len(tally.pair_ids), np.int64)
+    kind[positions(ids, tally.pair_ids)] = np.repeat(kinds, sizes)
+    return texts, kind
 
 
 def _by_tag(tally: Tally, baseline: Baseline) -> list[Group]:

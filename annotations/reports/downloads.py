@@ -17,6 +17,7 @@ from annotations.reports.comparison import Comparison
 from annotations.reports.content import raters_content, report_content
 from annotations.reports.methods import why_this_interval
 from annotations.reports.query import chosen_baseline, wants_pseudonyms
+from annotations.reports.raters import tally_for_raters
 from annotations.reports.tally import Tally
 from annotations.stats.sequence import confidence_sequence
 from annotations.studies.models import Assignment, Standing, Study
@@ -110,7 +111,8 @@ def download(*, study: Study, name: str, query: QueryDict) -> StreamingHttpRespo
     stem, _, ending = name.partition(".")
     content: Iterable[bytes]
     if name in DOCUMENTS:
-        content = [DOCUMENTS[name](Tally(study), query).encode()]
+        tally = tally_for_raters(study) if name == "report.html" else Tally(study)
+        content = [DOCUMENTS[name](tally, query).encode()]
     else:
         if ending == "xlsx" and stem != "summary":
             _check_fits_a_workbook(study, stem)

@@ -7,12 +7,12 @@ import numpy as np
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
-from annotations.reports.arrays import integer_columns, one_if
+from annotations.reports.arrays import one_if
 from annotations.reports.tally import Tally, rater_names
 from annotations.stats.agreement import rater_agreements
 from annotations.stats.raters import favours_a_side, votes_by_rater
 from annotations.stats.votes import Votes
-from annotations.studies.models import Assignment, Choice, Purpose, Standing
+from annotations.studies.models import Assignment, Purpose, Standing, Study
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,18 @@ class TwoRaters:
     cohen_kappa: float | None
 
 
+def tally_for_raters(study: Study) -> Tally:
+    return Tally(study, also=(one_if(candidate_left=True), Coalesce("milliseconds", -1)))
+
+
 def rater_results(tally: Tally, *, pseudonyms: bool = False) -> list[RaterResult]:
+    """Of a tally from `tally_for_raters`."""
     own = votes_by_rater(tally.cast)
     without = {each.baseline: _gsb_without(each.votes, len(tally.seats)) for each in tally.comparisons.values()}
-    seat_id, left, right, milliseconds = integer_columns(
-        tally.standing, "seat", one_if(choice=Choice.LEFT), one_if(choice=Choice.RIGHT), Coalesce("milliseconds", -1)
-    )
-    rater = tally.rater_numbers(seat_id)
-    rows_of = np.split(np.argsort(rater, kind="stable"), np.bincount(rater, minlength=len(tally.seats)).cumsum()[:-1])
+    rater, (on_the_left, milliseconds) = tally.cast.rater, tally.also
+    side = tally.cast.score * (2 * on_the_left - 1)
+    left, right = side > 0, side < 0
+    rows_of = np.split(np.argsort(rater), np.bincount(rater, minlength=len(tally.seats)).cumsum()[:-1])
     checks, repeats = _checks(tally), _repeats(tally)
     results = []
     for number, name in enumerate(rater_names(tally.seats, pseudonyms=pseudonyms)):

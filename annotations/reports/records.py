@@ -12,8 +12,9 @@ from orjson import loads
 
 from annotations.reports.comparison import figures
 from annotations.reports.formats import Table
+from annotations.reports.layout import SAMPLED
 from annotations.reports.reach import is_sequential, reach_of
-from annotations.reports.tally import SAMPLED, Tally, baseline_names, rater_names, seats_of
+from annotations.reports.tally import Tally, baseline_names, rater_names, seats_of
 from annotations.stats.votes import LABELS
 from annotations.studies.models import Assignment, PairKind, Purpose, Standing, Study
 

@@ -1,18 +1,18 @@
 """A study's standing votes, read once into arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Expression, QuerySet
 
-from annotations.reports.arrays import integer_columns, one_if, positions
+from annotations.reports.arrays import integer_columns, positions
 from annotations.reports.comparison import Comparison
+from annotations.reports.layout import layout_of
 from annotations.reports.reach import Reach, is_sequential, reach_of
-from annotations.stats.votes import Integers, Mask, Sample, Votes, in_order_of_appearance
-from annotations.studies.models import Assignment, Baseline, PairKind, Purpose, Seat, Standing, Study
-
-SAMPLED = (PairKind.REAL, PairKind.UNCHANGED)
+from annotations.stats.votes import Integers, Mask, Sample, Votes
+from annotations.studies.models import Assignment, Baseline, Purpose, Seat, Standing, Study
 
 
 @dataclass(frozen=True)
@@ -42,34 +42,35 @@ def baseline_names(study: Study) -> dict[Baseline, str]:
 
 
 class Tally:
-    """In its votes, a pair's number is its place in `pair_ids` and a rater's number is their place in `seats`."""
+    """In its votes, a pair's number is its place in `pair_ids` and a rater's number is their place in `seats`.
 
-    def __init__(self, study: Study, reach: Reach | None = None) -> None:
+    `also` names further columns of the votes, to be read in the same pass.
+    """
+
+    def __init__(self, study: Study, reach: Reach | None = None, *, also: Sequence[str | Expression] = ()) -> None:
         self.study = study
         self.seats = seats_of(study)
         self.baselines = baseline_names(study)
         self.reach = reach or reach_of(study)
 
-        sampled = study.pairs.filter(kind__in=SAMPLED)
-        columns = integer_columns(sampled, "pk", "rank", "cluster", "baseline", one_if(kind=PairKind.REAL))
-        by_id = np.argsort(columns[0], kind="stable")
-        self.pair_ids, rank, cluster, self._baseline, changed = (column[by_id] for column in columns)
-        by_rank = np.argsort(rank)
-        cluster[by_rank] = in_order_of_appearance(cluster[by_rank])
-        self._sample = Sample(cluster, changed == 1)
+        layout = layout_of(study)
+        self.pair_ids, self.ranks, self._baseline = layout.ids, layout.rank, layout.baseline
+        self._sample = Sample(layout.cluster, layout.changed)
 
-        pair_id, seat_id, score, late = integer_columns(self.standing, "pair", "seat", "score", self.reach.too_late)
+        lateness = [self.reach.too_late] if self.reach.until else []
+        pair_id, seat_id, score, *more = integer_columns(self.standing, "pair", "seat", "score", *also, *lateness)
         pair = positions(pair_id, self.pair_ids)
-        self.cast = Votes(pair, cluster[pair], self.rater_numbers(seat_id), score)
-        self._held_back: Mask = (rank[pair] >= self.reach.before_rank) | (late == 1)
+        seat_ids = np.array([seat.pk for seat in self.seats], dtype=np.int64)
+        self.cast = Votes(pair, layout.cluster[pair], positions(seat_id, seat_ids), score)
+        self.also = more[: len(also)]
+        self._held_back: Mask = (layout.rank >= self.reach.before_rank)[pair]
+        if lateness:
+            self._held_back |= more[-1] == 1
 
     @property
     def standing(self) -> QuerySet[Assignment]:
         """The votes on real pairs, those of excluded raters among them."""
         return Assignment.objects.filter(seat__in=self.seats, purpose=Purpose.REAL, state=Standing.VOTED)
-
-    def rater_numbers(self, seat_ids: Integers) -> Integers:
-        return positions(seat_ids, np.array([seat.pk for seat in self.seats], dtype=np.int64))
 
     @cached_property
     def pooled(self) -> Comparison:
@@ -83,6 +84,12 @@ class Tally:
             baseline: self.pooled.part(name, of_vote == baseline.pk, self._baseline == baseline.pk)
             for baseline, name in self.baselines.items()
         }
+
+    @cached_property
+    def margins(self) -> Integers:
+        """Good votes less Bad, for each pair."""
+        votes = self.pooled.votes
+        return np.bincount(votes.pair, votes.score, len(self.pair_ids)).astype(np.int64)
 
     def exclusions(self, *, pseudonyms: bool = False) -> list[Exclusion]:
         """Who is left out of every figure. A reason may name the person, so pseudonyms drop it."""

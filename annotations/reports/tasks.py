@@ -11,7 +11,7 @@ from annotations.jobs.registry import chore
 from annotations.reports.models import Stop
 from annotations.reports.reach import Reach, reach_of
 from annotations.reports.tally import Tally
-from annotations.studies.lifecycle import close_study
+from annotations.studies.lifecycle import is_complete, mark_closed
 from annotations.studies.models import Study, StudyState
 
 REST_PER_SECOND_OF_WORK = 20  # a very large study is read less often, so that it never slows its own raters
@@ -33,6 +33,7 @@ def stop_if_decided(*, study: Study) -> None:
     verdicts = [each.verdict for baseline, each in comparisons.items() if baseline.pair_count]
     if not verdicts or "unknown" in verdicts:
         return
+    stopped_early = not is_complete(study)
     with suppress(Refusal), transaction.atomic():  # refused if an admin has just closed it
-        close_study(study=study)
+        mark_closed(study=study, stopped_early=stopped_early)
         Stop.objects.create(study=study, before_rank=before_rank, read_at=now)

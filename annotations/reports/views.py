@@ -5,11 +5,12 @@ from django.shortcuts import get_object_or_404, render
 from annotations.accounts.access import ANALYSTS, allow
 from annotations.paging import page_of
 from annotations.reports import downloads
-from annotations.reports.breakdowns import MOST_GROUPS_SHOWN, TAG, break_down, dimensions
+from annotations.reports.breakdowns import MOST_GROUPS_SHOWN, TAG, break_down, dimensions, judged
 from annotations.reports.browser import VIEWS, PairList
 from annotations.reports.content import raters_content, report_content
 from annotations.reports.history import opened_studies, outings
 from annotations.reports.query import chosen_baseline, wants_pseudonyms
+from annotations.reports.raters import tally_for_raters
 from annotations.reports.tally import Tally
 from annotations.studies.models import Study
 
@@ -38,8 +39,8 @@ def breakdown(request: HttpRequest, pk: int) -> HttpResponse:
         "by": by,
         "by_tag": by == TAG,
         "sequential": tally.pooled.sequential,
-        "judged": sum(group.interval is not None for group in groups),
-        "harmed": [group.name for group in groups if group.verdict == "worse"],
+        "judged": len(judged(groups)),
+        "harmed": [group.name for group in judged(groups) if group.verdict == "worse"],
         "page": Paginator(groups, MOST_GROUPS_SHOWN).get_page(request.GET.get("page")),
     }
     return render(request, "reports/breakdown.html", content)
@@ -63,7 +64,7 @@ def pairs(request: HttpRequest, pk: int) -> HttpResponse:
 
 @allow(ANALYSTS)
 def raters(request: HttpRequest, pk: int) -> HttpResponse:
-    content = raters_content(Tally(study_or_404(pk)), pseudonyms=wants_pseudonyms(request.GET))
+    content = raters_content(tally_for_raters(study_or_404(pk)), pseudonyms=wants_pseudonyms(request.GET))
     return render(request, "reports/raters.html", content)
 
 

@@ -48,8 +48,8 @@ def agreement(votes: Votes) -> Agreement:
 
 def rater_agreements(votes: Votes) -> list[RaterAgreement]:
     """Every two raters who voted on a pair in common."""
-    votes = votes.where(np.lexsort((votes.rater, votes.pair)))
     span = int(votes.rater.max(initial=0)) + 1
+    votes = votes.where(np.argsort(votes.pair * span + votes.rater))
     # Sorted so, each vote meets every later vote on its pair: first its neighbour, then the next but one, and so on.
     earlier, gap = np.arange(len(votes)), 0
     met: list[tuple[Integers, Integers]] = []

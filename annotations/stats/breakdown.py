@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -39,47 +41,84 @@ class Grouping:
         return Grouping(self.group[positions], self.names, self.ordered)
 
 
-def breakdown(votes: Votes, grouping: Grouping) -> list[Group]:
+class Groups(Sequence[Group]):
     """One result for each group with votes, largest first unless the groups have an order of their own.
 
     `grouping` has one entry a vote. The 5% chance of error is shared between the groups large enough to judge.
+    A column of ids makes a group of every pair, so a result is put together only when it is asked for.
     """
-    size = len(grouping.names)
-    counts = label_counts(grouping.group, votes.score, size).tolist()
-    pairs = np.bincount(_cells(grouping.group, votes.pair)[0], minlength=size).tolist()
-    group_of_cell, cell = _cells(grouping.group, votes.cluster)
-    totals, sizes = totals_by(cell, votes.score)
-    edges = np.searchsorted(group_of_cell, np.arange(size + 1))
-    judged = np.flatnonzero(np.diff(edges) >= FEWEST_CLUSTERS).tolist()
-    clusters = {number: slice(edges[number], edges[number + 1]) for number in judged}
-    intervals = {
-        number: score_interval(totals[own], sizes[own], ALPHA / len(judged)) for number, own in clusters.items()
-    }
-    groups = []
-    for number, (name, (bad, same, good)) in enumerate(zip(grouping.names, counts, strict=True)):
-        if cast := good + same + bad:
-            interval = intervals.get(number)
-            verdict = interval.verdict if interval else "too few"
-            groups.append(Group(name, pairs[number], cast, good, same, bad, (good - bad) / cast, interval, verdict))
-    return groups if grouping.ordered else sorted(groups, key=lambda group: (-group.votes, group.name))
+
+    def __init__(self, votes: Votes, grouping: Grouping) -> None:
+        self._names, size = grouping.names, len(grouping.names)
+        self._counts = label_counts(grouping.group, votes.score, size)
+        self._pairs = np.bincount(_cells(grouping.group, votes.pair)[0], minlength=size)
+        group_of_cell, cell = _cells(grouping.group, votes.cluster)
+        totals, sizes = totals_by(cell, votes.score)
+        edges = np.searchsorted(group_of_cell, np.arange(size + 1))
+        judged = np.diff(edges) >= FEWEST_CLUSTERS
+        clusters = {number: slice(edges[number], edges[number + 1]) for number in np.flatnonzero(judged).tolist()}
+        self._intervals = {
+            number: score_interval(totals[own], sizes[own], ALPHA / len(clusters)) for number, own in clusters.items()
+        }
+        cast = self._counts.sum(axis=1)
+        order = np.flatnonzero(cast)
+        if not grouping.ordered:
+            order = np.array(sorted(order.tolist(), key=self._names.__getitem__), dtype=np.int64)
+            order = order[np.argsort(-cast[order], kind="stable")]
+        self._order = order
+        self.judged = [self._result(number) for number in order[judged[order]].tolist()]
+
+    def __len__(self) -> int:
+        return len(self._order)
+
+    def __getitem__(self, at: Any) -> Any:
+        numbers = self._order[at].tolist()
+        return list(map(self._result, numbers)) if isinstance(at, slice) else self._result(numbers)
+
+    def _result(self, number: int) -> Group:
+        (bad, same, good), interval = self._counts[number].tolist(), self._intervals.get(number)
+        cast, verdict = good + same + bad, interval.verdict if interval else "too few"
+        pairs = int(self._pairs[number])
+        return Group(self._names[number], pairs, cast, good, same, bad, (good - bad) / cast, interval, verdict)
+
+
+def breakdown(votes: Votes, grouping: Grouping) -> list[Group]:
+    return Groups(votes, grouping)[:]
 
 
 def _cells(group: Integers, member: Integers) -> tuple[Integers, Integers]:
     """Number each combination of group and member, in group order. Returns each cell's group and each vote's cell."""
     span = int(member.max(initial=0)) + 1
+    home = np.full(span, -1)
+    home[member] = group
+    if np.array_equal(home[member], group):  # each member lies in one group, so the votes need no sorting
+        members = np.flatnonzero(home >= 0)
+        cells = np.sort(home[members] * span + members)
+        home[cells % span] = np.arange(len(cells))
+        return cells // span, home[member]
     cells, cell = np.unique(group * span + member, return_inverse=True)
     return cells // span, cell
 
 
 def group_values(values: Sequence[object], *, bins: bool = True) -> Grouping:
     """Group by value, or with `bins` by quartile where the values are many different numbers."""
+    return group_numbered(*number_values(values), bins=bins)
+
+
+def number_values(values: Sequence[object]) -> tuple[list[str], Integers]:
+    """The distinct values as text, and each value's place among them."""
     seen: dict[object, int] = {}
     kind = np.fromiter((seen.setdefault(value, len(seen)) for value in values), np.int64, len(values))
-    texts = ["" if value is None else str(value).strip() for value in seen]
-    numbers = np.array([_number(text) for text in texts])
-    numeric = np.isfinite(numbers)
-    if bins and numeric.sum() > MOST_UNBINNED_NUMBERS and numeric.sum() == sum(map(bool, texts)):
-        return _quartiles(numbers[kind])
+    return ["" if value is None else str(value).strip() for value in seen], kind
+
+
+def group_numbered(texts: list[str], kind: Integers, *, bins: bool) -> Grouping:
+    """The same, of values that are numbered already. A text that `kind` never names plays no part."""
+    used = np.bincount(kind, minlength=len(texts)) > 0
+    texts, kind = list(compress(texts, used.tolist())), (used.cumsum() - 1)[kind]
+    given = list(filter(None, texts))
+    if bins and len(given) > MOST_UNBINNED_NUMBERS and all(math.isfinite(_number(text)) for text in given):
+        return _quartiles(np.array([_number(text) for text in texts])[kind])
     names: dict[str, int] = {}
     merged = np.array([names.setdefault(text or MISSING, len(names)) for text in texts], dtype=np.int64)
     return Grouping(merged[kind], list(names))

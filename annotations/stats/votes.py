@@ -30,6 +30,8 @@ class Votes:
         return len(self.score)
 
     def where(self, keep: Mask | Integers) -> Self:
+        if keep.dtype == bool and keep.all():
+            return self
         return type(self)(self.pair[keep], self.cluster[keep], self.rater[keep], self.score[keep])
 
 

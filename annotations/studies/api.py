@@ -19,6 +19,7 @@ from annotations.refusals import validated
 from annotations.studies import lifecycle, rating_api, seats
 from annotations.studies import serializers as shapes
 from annotations.studies.controls import mark_pair
+from annotations.studies.exclusion import set_excluded
 from annotations.studies.models import Study
 from annotations.studies.planning import plan_study
 
@@ -82,7 +83,7 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     def exclude(self, request: Request, pk: str) -> Response:
         """Exclude a rater, or with `excluded: false` count them again."""
         study, data = self.get_object(), validated(shapes.ExclusionSerializer, request.data)
-        seats.set_excluded(seat=get_object_or_404(study.seats, rater=data.pop("rater")), **data, by=signed_in(request))
+        set_excluded(seat=get_object_or_404(study.seats, rater=data.pop("rater")), **data, by=signed_in(request))
         return Response(status=204)
 
     @extend_schema(responses=shapes.PairSerializer(many=True))

@@ -9,12 +9,22 @@ from django.utils import timezone
 
 from annotations.accounts.models import User
 from annotations.studies.mixing import assign
-from annotations.studies.models import ROUND, Assignment, Pair, PairKind, Purpose, Seat, Standing, Study, StudyState
+from annotations.studies.models import (
+    END,
+    ROUND,
+    Assignment,
+    Pair,
+    PairKind,
+    Purpose,
+    Seat,
+    Standing,
+    Study,
+    StudyState,
+)
 from annotations.studies.pool import LEASE, has_room, lapse, lock_study, take
 
 HAND = 24
 KEPT = 2  # the pair on a rater's screen and the next one are never taken from them
-END = 2**62
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,7 @@ def deal(*, study_id: int, rater: User) -> Hand:
     study = lock_study(study_id)
     seat = Seat.objects.get(study=study, rater=rater)
     seat.recalled = False
-    is_open = study.state == StudyState.OPEN and not seat.excluded
+    is_open = study.state == StudyState.OPEN and seat.may_hold
     if is_open and _top_up(study, seat) < KEPT and _recall_spares(study, seat):
         _top_up(study, seat)
 
@@ -46,6 +56,8 @@ def deal(*, study_id: int, rater: User) -> Hand:
         return Hand(study, study.state, done, _left(study, seat, cards), cards)
     if is_open:
         return Hand(study, "waiting" if _held_by_others(study, seat).exists() else "finished", done)
+    if study.state == StudyState.OPEN and not seat.excluded:
+        return Hand(study, "waiting", done)
     return Hand(study, "finished" if seat.excluded else study.state, done)
 
 

@@ -65,10 +65,13 @@ def pause_study(*, study: Study) -> None:
     _move(study, StudyState.PAUSED, allowed=(StudyState.OPEN,))
 
 
-@transaction.atomic
 def close_study(*, study: Study, by: User | None = None) -> None:
     """Closing is final: reopening after a look at the result would undo what the intervals promise."""
-    stopped_early = not is_complete(study)
+    mark_closed(study=study, stopped_early=not is_complete(study), by=by)  # counted before any lock is taken
+
+
+@transaction.atomic
+def mark_closed(*, study: Study, stopped_early: bool, by: User | None = None) -> None:
     _move(study, StudyState.CLOSED, allowed=(StudyState.OPEN, StudyState.PAUSED))
     study.closed_at, study.stopped_early = timezone.now(), stopped_early
     study.save(update_fields=["closed_at", "stopped_early"])
@@ -86,13 +89,13 @@ def _move(study: Study, state: str, *, allowed: tuple[str, ...]) -> None:
     study.seats.update(recalled=True)
 
 
-@transaction.atomic
 def delete_study(*, study: Study, confirmation: str = "", by: User | None) -> None:
-    delete_job(study.job)
-    lock_study(study.pk)
     votes = Vote.objects.filter(assignment__seat__study=study)
-    if votes.exists() and confirmation.split() != study.name.split():
-        raise Refusal(f"This study holds votes. To delete it, type its name: {study}")
-    deleted, _ = votes.delete()
-    audit(by, f"Deleted the study {study}, with {deleted:,} votes")
-    study.delete()
+    count = Assignment.objects.filter(seat__in=list(study.seats.all()), state=Standing.VOTED).count()
+    with transaction.atomic():
+        delete_job(study.job)
+        lock_study(study.pk)
+        if confirmation.split() != study.name.split() and votes.exists():
+            raise Refusal(f"This study holds votes. To delete it, type its name: {study}")
+        audit(by, f"Deleted the study {study}, with {count:,} votes")
+        study.delete()

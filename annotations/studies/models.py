@@ -10,8 +10,10 @@ from annotations.accounts.models import User
 from annotations.catalogue.models import Batch, BatchImage, Product, TextKind
 from annotations.generation.models import Run
 from annotations.jobs.models import Job
+from annotations.leftovers import owned_by
 
 ROUND = 2**32  # a pair's turn is taken * ROUND + rank, so every first vote comes before any second vote
+END = 2**62  # past every turn and id
 
 
 def between(low: float, high: float) -> list[BaseValidator]:
@@ -115,7 +117,7 @@ class PairKind(models.TextChoices):
 class Pair(models.Model):
     """Two titles, with a copy of all that raters are shown beside them."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="pairs", db_index=False)
+    study = owned_by(Study, "pairs")
     kind = models.CharField(max_length=16, choices=PairKind)
     rank = models.IntegerField(help_text="The seeded random order. Unique among a study's sampled pairs, with gaps.")
     # A study protects its batch and deletes its own pairs, so these three need neither a cascade nor an index.
@@ -163,6 +165,9 @@ class Seat(models.Model):
     rater = models.ForeignKey(User, models.PROTECT, related_name="seats")
     excluded = models.BooleanField(default=False)
     exclusion_reason = models.TextField(blank=True)
+    released = models.BigIntegerField(
+        default=0, help_text="Its votes on assignments up to this id are no part of the pairs' `taken`."
+    )
     turn = models.BigIntegerField(default=-1, help_text="Every open pair up to this turn has been offered.")
     reopening = models.BigIntegerField(default=0, help_text="Every reopening up to this one has been offered.")
     sides = models.CharField(max_length=16, blank=True, help_text="The rest of the current block of sides.")
@@ -175,6 +180,11 @@ class Seat(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "rater"], name="one_seat_a_rater")]
+
+    @property
+    def may_hold(self) -> bool:
+        """Not while excluded, nor until all its votes are part of `taken` again."""
+        return not (self.excluded or self.released)
 
 
 class Purpose(models.TextChoices):
@@ -211,8 +221,8 @@ class Assignment(models.Model):
     """A pair as it was dealt to one rater, with a copy of its standing vote."""
 
     token = models.UUIDField(default=uuid.uuid4, unique=True, help_text="The only id that a rater sees.")
-    seat = models.ForeignKey(Seat, models.CASCADE, related_name="assignments", db_index=False)
-    pair = models.ForeignKey(Pair, models.DO_NOTHING, related_name="assignments", db_index=False)
+    seat = owned_by(Seat, "assignments")
+    pair = models.ForeignKey(Pair, models.DO_NOTHING, related_name="assignments", db_index=False, db_constraint=False)
     purpose = models.CharField(max_length=16, choices=Purpose)
     candidate_left = models.BooleanField()
     picture = models.CharField(max_length=64, blank=True, help_text="The digest of the picture that was shown.")
@@ -231,7 +241,10 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pair", "seat", "purpose"], name="one_showing_a_purpose")]
-        indexes = [models.Index(fields=["seat", "state", "id"], name="assignment_hand")]
+        indexes = [
+            models.Index(fields=["seat", "state", "id"], name="assignment_hand"),
+            models.Index(fields=["seat"], name="assignment_suggesting", condition=~Q(suggestion="")),
+        ]
 
 
 class Vote(models.Model):

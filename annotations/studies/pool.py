@@ -25,12 +25,12 @@ def has_room(study: Study, taken: int) -> bool:
     return study.votes_per_pair is None or taken < study.votes_per_pair
 
 
-def take(seat: Seat, pairs: list[int] | QuerySet) -> None:
+def take(seat: Seat, pairs: list[int]) -> None:
     """Promise these pairs a vote each. The caller saves the seat."""
     seat.taken += Pair.objects.filter(pk__in=pairs).update(taken=F("taken") + 1)
 
 
-def give_back(study: Study, seat: Seat, pairs: list[int] | QuerySet) -> None:
+def give_back(study: Study, seat: Seat, pairs: list[int]) -> None:
     """Return these pairs to the pool, numbered so that seats which have passed them find them again."""
     reopening = (study.reopenings + 1) * ROUND + F("rank")
     if returned := Pair.objects.filter(pk__in=pairs).update(taken=F("taken") - 1, reopening=reopening):

@@ -1,4 +1,4 @@
-"""A study's raters: inviting them, watching their progress, excluding them."""
+"""A study's raters: inviting them, and watching their progress."""
 
 from collections.abc import Iterable
 
@@ -7,10 +7,9 @@ from django.db.models import Count, Max, Q, QuerySet
 
 from annotations.accounts.links import current_link
 from annotations.accounts.models import User
-from annotations.accounts.people import add_person, audit
+from annotations.accounts.people import add_person
 from annotations.errors import Refusal
 from annotations.studies.models import Assignment, Choice, Purpose, Seat, Standing, Study, StudyState
-from annotations.studies.pool import give_back, lapse, lock_study, take
 
 MAX_INVITATIONS = 1000
 
@@ -31,24 +30,6 @@ def invite(*, study: Study, names: Iterable[str]) -> list[tuple[User, str | None
     for person in people:
         seat_rater(study=study, rater=person)
     return [(person, None if person.has_usable_password() else current_link(person)) for person in people]
-
-
-@transaction.atomic
-def set_excluded(*, seat: Seat, excluded: bool, reason: str = "", by: User | None = None) -> None:
-    """An excluded rater's votes are kept but do not count, and their pairs go back to the other raters."""
-    study = lock_study(seat.study_id)
-    seat.refresh_from_db()
-    if seat.excluded == excluded:
-        return
-    voted = Assignment.objects.filter(seat=seat, purpose=Purpose.REAL, state=Standing.VOTED).values("pair")
-    if excluded:
-        lapse(study, seat, seat.assignments.all())
-        give_back(study, seat, voted)
-    else:
-        take(seat, voted)
-    seat.excluded, seat.exclusion_reason = excluded, reason if excluded else ""
-    seat.save()
-    audit(by, f"{'Excluded' if excluded else 'Included again'} {seat.rater} in {study}" + (reason and f": {reason}"))
 
 
 def seats_with_progress(study: Study) -> QuerySet[Seat]:

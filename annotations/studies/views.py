@@ -16,10 +16,11 @@ from annotations.paging import page_of
 from annotations.studies import lifecycle
 from annotations.studies.controls import mark_pair
 from annotations.studies.design import create_study
+from annotations.studies.exclusion import set_excluded
 from annotations.studies.forms import ExclusionForm, InviteForm, MarkForm, PlanForm, StudyForm
 from annotations.studies.models import Pair, PairKind, Score, Seat, Study, StudyState
 from annotations.studies.planning import plan_study
-from annotations.studies.seats import flags, invite, review_flag, seat_rater, seats_with_progress, set_excluded
+from annotations.studies.seats import flags, invite, review_flag, seat_rater, seats_with_progress
 
 
 def _valid(form: forms.Form) -> dict:

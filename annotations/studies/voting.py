@@ -86,12 +86,12 @@ def _revise(study_id: int, rater: User, ballot: Ballot) -> Receipt:
     is_real = card.purpose == Purpose.REAL
     if ballot.choice != Choice.UNDO:
         becomes = Standing.VOTED if ballot.choice in LEFT_SCORE else Standing.PASSED
-    elif not seat.excluded and (card.state in COUNTING or not is_real or has_room(study, card.pair.taken)):
+    elif seat.may_hold and (card.state in COUNTING or not is_real or has_room(study, card.pair.taken)):
         becomes, seat.lease_until = Standing.HELD, timezone.now() + LEASE
     else:
         becomes = Standing.LAPSED
     _stand(study_id, rater, ballot, was=card.state, becomes=becomes)
-    if is_real and not seat.excluded and (card.state in COUNTING) != (becomes in COUNTING):
+    if is_real and card.pk > seat.released and (card.state in COUNTING) != (becomes in COUNTING):
         if becomes in COUNTING:
             take(seat, [card.pair_id])
         else:

@@ -9,6 +9,7 @@ from annotations.errors import USER_ERRORS, Refusal
 from annotations.jobs.control import cancel_job, retry_job
 from annotations.jobs.work import Work
 from annotations.jobs.worker import work_once
+from annotations.leftovers import sweep_leftovers
 from tests.catalogue.conftest import named
 from tests.feeds.samples import image_of, zip_of
 
@@ -234,8 +235,10 @@ def test_deleting_removes_rows_and_files_but_not_pictures_that_others_use(upload
     red = upload(zip_of({"b.csv": MUGS, "red.png": image_of("red")}))
 
     delete_batch(batch=both)
+    sweep_leftovers()
     assert (Product.objects.count(), Picture.objects.count(), len(stored_files(settings))) == (2, 1, 1 + 3)
     delete_catalogue(catalogue=red.catalogue)
+    sweep_leftovers()
     assert (Catalogue.objects.get(), Product.objects.count(), stored_files(settings)) == (both.catalogue, 0, [])
 
 

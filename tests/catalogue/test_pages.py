@@ -5,6 +5,7 @@ import pytest
 
 from annotations.catalogue import browsing
 from annotations.catalogue.models import Batch, Product
+from annotations.leftovers import sweep_leftovers
 from tests.catalogue.conftest import named
 from tests.feeds.samples import image_of, xlsx_of, zip_of
 
@@ -97,7 +98,9 @@ def test_the_api_imports_in_one_call(api_of, admin, researcher, run_jobs):
     assert api.get(f"{url}problems/").data["results"] == [{"line": 7, "reason": "no title", "skipped": True}]
     assert api.get(f"{url}images/?state=failed").data["results"] == []
     assert api.delete(url).status_code == 403
-    assert (api_of(admin).delete(url).status_code, Product.objects.count()) == (204, 0)
+    assert api_of(admin).delete(url).status_code == 204
+    sweep_leftovers()
+    assert not Product.objects.exists()
 
 
 def test_the_api_previews_corrects_and_confirms(api_of, admin, run_jobs):

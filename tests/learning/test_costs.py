@@ -1,4 +1,5 @@
 import pytest
+from django.core.cache import cache
 from django.core.files.base import ContentFile
 
 from annotations.experiments.models import Experiment
@@ -23,6 +24,7 @@ def test_a_title_teaches_when_both_its_costs_are_low_for_its_category(db, monkey
     catalogue = make_study(products).batch.catalogue
     assert taught(catalogue) == {f"p{at}": (products[at]["title"], products[at]["new"]) for at in (5, 6, 15)}
     monkeypatch.setattr(costs, "MOST", 2)
+    cache.clear()
     assert taught(catalogue).keys() == {"p5", "p15"}
 
 

@@ -7,9 +7,10 @@ from annotations.learning.evidence import lessons_to_learn
 from annotations.learning.lessons import count_by_source
 from annotations.studies.controls import mark_pair
 from annotations.studies.design import create_study
+from annotations.studies.exclusion import set_excluded
 from annotations.studies.lifecycle import open_study
 from annotations.studies.models import Assignment
-from annotations.studies.seats import seat_rater, set_excluded
+from annotations.studies.seats import seat_rater
 from benchmarks.harness import finish_jobs
 from tests.cast import cast, hand_of, make_batch, make_raters, make_run, make_study, rows, vote_all
 

@@ -11,8 +11,9 @@ from annotations.jobs.worker import work_once
 from annotations.learning import teaching
 from annotations.learning.models import Retraining
 from annotations.learning.retrainings import start_retraining
+from annotations.studies.exclusion import set_excluded
 from annotations.studies.lifecycle import delete_study, open_study
-from annotations.studies.seats import seat_rater, set_excluded
+from annotations.studies.seats import seat_rater
 from benchmarks.tastes import leader
 from tests.cast import make_batch, make_study, rows, vote_all
 from tests.learning.shop import compared, prefers, products, retrain, voted_study

@@ -4,9 +4,10 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from annotations.publishing import review_views
 from annotations.publishing.models import Decision
 from annotations.studies.lifecycle import close_study
-from tests.cast import finish_jobs, make_study, vote_all
+from tests.cast import finish_jobs, make_batch, make_run, make_study, rows, vote_all
 
 pytestmark = [pytest.mark.browser, pytest.mark.django_db(transaction=True)]
 
@@ -23,6 +24,20 @@ def press(page, name):
         page.get_by_role("button", name=name).first.click()
     finish_jobs()
     page.goto(page.url)
+
+
+def test_a_slow_filter_goes_on_looking_until_the_page_is_full(admin, page_of, monkeypatch):
+    monkeypatch.setattr(review_views, "SEARCH_SECONDS", 0)
+    products = [row | {"new": f"Kettle K{at}" + " Cordless" * (at % 7 == 0)} for at, row in enumerate(rows(400))]
+    page, run = page_of(admin), make_run(make_batch(products))
+    page.goto(run.get_absolute_url())
+    page.get_by_role("link", name="Review and approve").click()
+    page.get_by_label("Votes and checks").select_option("flagged")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator(".proposal")).to_have_count(50)
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".proposal .new")).to_have_text([row["new"] for row in products[350::7]])
+    expect(page.get_by_role("link", name="Next")).to_have_count(0)
 
 
 def test_an_admin_reviews_by_keyboard_publishes_and_measures(admin, rater, page_of):
@@ -60,11 +75,11 @@ def test_an_admin_reviews_by_keyboard_publishes_and_measures(admin, rater, page_
     press(page, "Split the products")
     for period in ("first", "second"):
         press(page, f"Start the {period} period")
-        rows = "".join(f"p{n},1000,{50 + n},9.50,1\n" for n in range(20))
+        lines = "".join(f"p{n},1000,{50 + n},9.50,1\n" for n in range(20))
         report = {
             "name": "ads.csv",
             "mimeType": "text/csv",
-            "buffer": f"Item ID,Impr.,Clicks,Cost,Conv.\n{rows}".encode(),
+            "buffer": f"Item ID,Impr.,Clicks,Cost,Conv.\n{lines}".encode(),
         }
         page.locator(f"#{period} [type=file]").set_input_files(report)
         press(page, "Upload")

@@ -12,6 +12,7 @@ from annotations.catalogue.removal import delete_batch, delete_catalogue
 from annotations.errors import Refusal
 from annotations.experiments.lifecycle import create_experiment, move_experiment
 from annotations.generation.runs import start_run, untrained_generator
+from annotations.leftovers import sweep_leftovers
 from annotations.publishing.approving import decide
 from annotations.publishing.ids import upload_ids
 from annotations.publishing.models import Decision, Entry
@@ -147,6 +148,7 @@ def test_a_release_keeps_its_catalogue_but_the_sample_can_be_removed(shop, admin
         delete_batch(batch=shop.batch)
     Catalogue.objects.update(is_sample=True)
     delete_catalogue(catalogue=shop.catalogue)
+    sweep_leftovers()
     assert not Entry.objects.exists()
     assert not Decision.objects.exists()
 

@@ -5,6 +5,7 @@ import pytest
 from annotations.catalogue.models import Picture
 from annotations.reports import findings
 from annotations.reports.downloads import FILES
+from annotations.reports.tally import Tally
 from annotations.studies.models import Assignment
 from tests.reports.conftest import Script
 
@@ -223,18 +224,19 @@ def test_raters_have_checks_repeats_and_the_gsb_without_them(full, get):
 
 
 def test_findings_name_the_rewrites_and_categories_to_act_on(script):
-    good = script.pairs("gs", 60, category="Mugs")
-    bad = script.pairs("bb", 12, category="Toys")
+    script.pairs("gs", 60, category="Mugs")
+    script.pairs("bb", 12, category="Toys")
     script.pair("gb", category="Hats")
     script.pair("--g", category="Hats")
     script.pair("ggg", baseline="Rules")
     script.exclude("Cy")
     script.change(state="closed")
     baseline = script.study.baselines.get(name="Original")
-    assert set(findings.voted_good(baseline)) == set(good)
-    assert set(findings.voted_down(baseline)) == set(bad)
-    assert findings.harmed_categories(baseline) == ["Toys"]
-    assert findings.verdict(baseline) == "better"
+    tally = Tally(script.study)
+    margins = [1] * 60 + [-2] * 12 + [0, 0, 2]
+    assert tally.margins.tolist() == findings.margins(tally.pair_ids).tolist() == margins
+    assert findings.harmed_categories(tally, baseline) == ["Toys"]
+    assert tally.comparisons[baseline].verdict == "better"
 
 
 def test_history_lists_each_opened_study(full, researcher, api_of, client_of):

@@ -6,7 +6,8 @@ from annotations.studies.models import Assignment
 def check_counts(study):
     """The queue's counters equal what the assignments say, and each standing vote is a stored revision."""
     cards = list(Assignment.objects.filter(seat__study=study).select_related("seat").prefetch_related("votes"))
-    counting = [c for c in cards if c.purpose == "real" and c.state in ("held", "voted") and not c.seat.excluded]
+    counting = [c for c in cards if c.purpose == "real" and c.state in ("held", "voted") and c.pk > c.seat.released]
+    assert all(card.seat.may_hold for card in cards if card.state == "held")
     assert +Counter(dict(study.pairs.values_list("pk", "taken"))) == Counter(card.pair_id for card in counting)
     assert +Counter(dict(study.seats.values_list("pk", "taken"))) == Counter(card.seat_id for card in counting)
     for card in cards:

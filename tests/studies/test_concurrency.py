@@ -9,12 +9,13 @@ from django.db import connection
 from django.db.models import Max
 
 from annotations.jobs.worker import work_once
+from annotations.leftovers import sweep_leftovers
 from annotations.studies import preparing
 from annotations.studies.dealing import deal
 from annotations.studies.design import create_study
+from annotations.studies.exclusion import set_excluded
 from annotations.studies.lifecycle import delete_study
 from annotations.studies.models import Pair, Study, Vote
-from annotations.studies.seats import set_excluded
 from tests.cast import cast, hand_of, make_batch, make_raters, make_run, make_study, rows, vote_all
 from tests.studies.invariants import check_counts, votes_per_pair
 
@@ -96,4 +97,5 @@ def test_a_study_can_be_deleted_while_its_job_writes(monkeypatch):
     monkeypatch.setattr(preparing, "insert_rows", insert_slowly)
     together(lambda: work_once("io"), lambda: writing.wait(30) and delete_study(study=study, by=None))
     assert not Study.objects.exists()
+    sweep_leftovers()
     assert not Pair.objects.exists()

@@ -6,11 +6,12 @@ import pytest
 from django.db import IntegrityError
 from django.utils import timezone
 
+from annotations.studies import exclusion
 from annotations.studies.dealing import HAND, KEPT, deal
+from annotations.studies.exclusion import set_excluded, settle_seats
 from annotations.studies.lifecycle import close_study, is_complete, open_study, pause_study
 from annotations.studies.models import Assignment
 from annotations.studies.pool import expire_leases
-from annotations.studies.seats import set_excluded
 from tests.cast import cast, hand_of, make_raters, make_study, rows, vote_all
 from tests.studies.invariants import check_counts, votes_per_pair
 
@@ -145,6 +146,27 @@ def test_excluding_a_rater_reopens_their_pairs_and_can_be_undone():
     check_counts(study)
 
 
+def test_many_votes_stop_counting_at_once_and_their_pairs_return_a_stretch_at_a_time(monkeypatch):
+    monkeypatch.setattr(exclusion, "AT_ONCE", 12)
+    careless, careful = raters = make_raters(2)
+    study = make_study(30, raters=raters, votes_per_pair=1)
+    first, *_, last = vote_all(study, careless)
+    seat = study.seats.get(rater=careless)
+    set_excluded(seat=seat, excluded=True)
+    assert (votes_per_pair(study), study.pairs.filter(taken=0).count()) == ({}, 12)
+    for card in (first, last):
+        cast(study, careless, card, "skip", revision=2)
+    check_counts(study)
+    settle_seats()
+    assert len(vote_all(study, careful)) == 30
+
+    set_excluded(seat=seat, excluded=False)
+    assert (votes_per_pair(study).total(), deal(study_id=study.pk, rater=careless).state) == (58, "waiting")
+    settle_seats()
+    assert deal(study_id=study.pk, rater=careless).state == "finished"
+    assert dict(study.pairs.values_list("pk", "taken")) == votes_per_pair(study)
+
+
 def test_only_an_open_study_deals(rater):
     study = make_study(3, raters=[rater], opened=False)
     seen = [deal(study_id=study.pk, rater=rater)]
@@ -164,7 +186,8 @@ def test_a_rater_meets_the_pairs_of_one_product_far_apart(rater):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_any_history_keeps_the_counts_and_ends_with_every_vote_cast(seed):
+def test_any_history_keeps_the_counts_and_ends_with_every_vote_cast(seed, monkeypatch):
+    monkeypatch.setattr(exclusion, "AT_ONCE", 1 if seed % 2 else 2000)  # so that votes arrive while a seat is unsettled
     random, raters = Random(seed), make_raters(5)
     study = make_study(30, raters=raters, votes_per_pair=2, check_rate=0.1)
     seen, skippers = {rater: [] for rater in raters}, raters[:2]
@@ -183,6 +206,7 @@ def test_any_history_keeps_the_counts_and_ends_with_every_vote_cast(seed):
             seat = study.seats.get(rater=random.choice(skippers))
             set_excluded(seat=seat, excluded=not seat.excluded)
     check_counts(study)
+    settle_seats()
     for rater in raters:
         while cards := hand_of(study, rater):
             for card in cards:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from annotations.accounts.models import AuditEntry
 from annotations.errors import Refusal
+from annotations.leftovers import sweep_leftovers
 from annotations.studies import preparing
 from annotations.studies.cards import show_hand
 from annotations.studies.controls import mark_pair
@@ -131,6 +132,7 @@ def test_deleting_votes_takes_the_typed_name_and_is_recorded(admin, rater):
     assert Vote.objects.count() == 2
     study.refresh_from_db()
     delete_study(study=study, confirmation="Kettles", by=admin)
+    sweep_leftovers()
     assert not Pair.objects.exists()
     assert AuditEntry.objects.last().action == "Deleted the study Kettles, with 2 votes"
 

@@ -1,4 +1,5 @@
 from annotations.catalogue.models import Catalogue, Picture, Product
+from annotations.leftovers import sweep_leftovers
 from annotations.studies.models import Study, Vote
 from tests.cast import make_study, vote_all
 
@@ -17,6 +18,7 @@ def test_one_click_makes_a_sample_to_vote_on_and_one_removes_it(admin, client_of
 
     assert client.post("/sample/remove/").status_code == 400
     client.post("/sample/remove/", {"confirmation": "Sample"})
+    sweep_leftovers()
     assert (list(Study.objects.all()), Catalogue.objects.count(), Product.objects.count()) == ([own], 1, 2)
     assert not Vote.objects.exists()
     assert not Picture.objects.exists()
