@@ -1,31 +1,13 @@
 """A batch's stored files, opened for reading."""
 
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
-
-from django.core.files.storage import FileSystemStorage
-from django.db.models.fields.files import FieldFile
 
 from annotations.catalogue.models import Batch, TextKind
 from annotations.feeds.image_archive import ImageArchive, open_images
 from annotations.feeds.options import ReadOptions
 from annotations.feeds.reader import Feed, open_feed
-
-
-@contextmanager
-def on_disk(file: FieldFile) -> Iterator[Path]:
-    """The stored file itself, or a copy when the storage is remote."""
-    if isinstance(file.storage, FileSystemStorage):
-        yield Path(file.path)
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "file")
-        with file.storage.open(str(file.name)) as stored, path.open("wb") as copy:
-            shutil.copyfileobj(stored, copy)
-        yield path
+from annotations.storage import on_disk
 
 
 @contextmanager

@@ -3,11 +3,12 @@
 from dataclasses import asdict
 from typing import Any
 
-from annotations.catalogue.files import on_disk, open_batch, open_batch_images
+from annotations.catalogue.files import open_batch, open_batch_images
 from annotations.catalogue.models import Batch
 from annotations.feeds.errors import ChoiceError, MissingColumnError, Problem
 from annotations.feeds.sources import Source
 from annotations.feeds.summary import summarise
+from annotations.storage import on_disk
 
 SECONDS = 0.4
 UNSEEN_SECONDS = 0.02  # enough to refuse a wrong file, when nobody will look at the counts

@@ -23,7 +23,7 @@ from annotations.errors import Refusal
 from annotations.feeds import limits
 from annotations.feeds.taxonomy import read_taxonomy
 from annotations.fetching.fetcher import Fetcher, FetchError
-from annotations.jobs.control import start_job
+from annotations.jobs.control import start_job_on
 from annotations.jobs.models import ACTIVE, Queue
 from annotations.jobs.work import Work
 
@@ -147,9 +147,8 @@ def download_feed(work: Work, batch: Batch) -> None:
 def _start(batch: Batch, user: User | None) -> None:
     with transaction.atomic():
         title = f"{'Importing' if batch.confirmed else 'Fetching'} {batch}"
-        url = batch.get_absolute_url()
-        batch.job = start_job(kind="import", queue=Queue.IO, subject_id=batch.pk, title=title, url=url, user=user)
-        batch.save(update_fields=["job", "confirmed"])
+        batch.save(update_fields=["confirmed"])
+        start_job_on(batch, kind="import", queue=Queue.IO, title=title, user=user)
 
 
 def _twin(batch: Batch) -> Batch | None:

@@ -12,7 +12,7 @@ from annotations.catalogue.models import Catalogue, TextKind
 from annotations.errors import Refusal
 from annotations.experiments.models import Experiment, Period, Stage
 from annotations.experiments.reports import delete_report, keep_report
-from annotations.jobs.control import delete_job, start_job
+from annotations.jobs.control import delete_job, start_job_on
 from annotations.jobs.models import Queue
 from annotations.publishing.approving import lock_catalogue
 from annotations.publishing.models import Release
@@ -63,9 +63,7 @@ def create_experiment(
     )
     if past:
         keep_report(experiment=experiment, period=Period.PAST, file=past, mapping={}, user=user)
-    url, title = experiment.get_absolute_url(), f"Split the products for {name}"
-    experiment.job = start_job(kind="split", queue=Queue.IO, subject_id=experiment.pk, title=title, url=url, user=user)
-    experiment.save(update_fields=["job"])
+    start_job_on(experiment, kind="split", queue=Queue.IO, title=f"Split the products for {name}", user=user)
     return experiment
 
 

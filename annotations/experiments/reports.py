@@ -12,17 +12,17 @@ from django.db import transaction
 
 from annotations.accounts.models import User
 from annotations.bulk import delete_rows, insert_rows
-from annotations.catalogue.files import on_disk
 from annotations.errors import Refusal
 from annotations.experiments.groups import Matched, match_report
 from annotations.experiments.models import Experiment, Period, Report, Traffic
 from annotations.experiments.table5 import table5
 from annotations.feeds.ad_reports import FIGURES, open_report, read_ad_report
 from annotations.feeds.options import ReadOptions
-from annotations.jobs.control import delete_job, start_job
+from annotations.jobs.control import delete_job, start_job_on
 from annotations.jobs.models import Queue
 from annotations.jobs.work import Work
 from annotations.publishing.ids import current_id_map
+from annotations.storage import on_disk
 
 _CHUNK = 20_000
 
@@ -34,8 +34,7 @@ def add_report(*, experiment: Experiment, period: str, file: File, mapping: Mapp
     with transaction.atomic():
         report = keep_report(experiment=experiment, period=period, file=file, mapping=mapping, user=user)
         url, title = experiment.get_absolute_url(), f"Read {report.name}"
-        report.job = start_job(kind="ad_report", queue=Queue.IO, subject_id=report.pk, title=title, url=url, user=user)
-        report.save(update_fields=["job"])
+        start_job_on(report, kind="ad_report", queue=Queue.IO, title=title, url=url, user=user)
     return report
 
 

@@ -16,7 +16,7 @@ from annotations.generation.landing_pages import check_not_reading
 from annotations.generation.model_store import local_folder
 from annotations.generation.models import Generator, Method, Rewrite, Run
 from annotations.generation.sources import read_products
-from annotations.jobs.control import delete_job, start_job
+from annotations.jobs.control import delete_job, start_job_on
 from annotations.jobs.models import Queue
 from annotations.jobs.parts import split
 from annotations.jobs.presence import live_workers
@@ -78,15 +78,8 @@ def start_run(*, batch: Batch, generator: Generator, user: User | None, per_ad: 
         raise Refusal(f"A run writes one title for a product, and from 1 to {MOST_HEADLINES} headlines for an ad.")
     check_not_reading(batch)
     run = Run.objects.create(batch=batch, generator=generator, per_ad=per_ad, created_by=user)
-    run.job = start_job(
-        kind="generate",
-        queue=Queue.GENERATE,
-        subject_id=run.pk,
-        title=f"Write {generator.kind}s for {batch} with {generator}",
-        url=run.get_absolute_url(),
-        user=user,
-    )
-    run.save(update_fields=["job"])
+    title = f"Write {generator.kind}s for {batch} with {generator}"
+    start_job_on(run, kind="generate", queue=Queue.GENERATE, title=title, user=user)
     return run
 
 

@@ -16,7 +16,7 @@ from annotations.generation.landing_pages import check_not_reading
 from annotations.generation.model_store import delete_folder, share_folder
 from annotations.generation.models import Generator, Method
 from annotations.generation.sources import stream_products
-from annotations.jobs.control import delete_job, start_job
+from annotations.jobs.control import delete_job, start_job_on
 from annotations.jobs.models import Queue
 from annotations.jobs.work import Work
 from rewriter.folder import read_card
@@ -46,16 +46,9 @@ def start_training(
         created_by=user,
     )
     generator.name = name or f"Model {generator.pk}"
+    generator.save(update_fields=["name"])
     generator.batches.set(batches)
-    generator.job = start_job(
-        kind="train",
-        queue=Queue.TRAIN,
-        subject_id=generator.pk,
-        title=f"Train {generator}",
-        url=generator.get_absolute_url(),
-        user=user,
-    )
-    generator.save()
+    start_job_on(generator, kind="train", queue=Queue.TRAIN, title=f"Train {generator}", user=user)
     return generator
 
 

@@ -1,5 +1,7 @@
 """Starting, cancelling and retrying jobs."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
@@ -13,6 +15,13 @@ def start_job(*, kind: str, queue: str, subject_id: int, title: str, url: str, u
     job = Job.objects.create(kind=kind, queue=queue, subject_id=subject_id, title=title, url=url, created_by=user)
     wake_after_commit(queue)
     return job
+
+
+def start_job_on(subject: Any, *, kind: str, queue: str, title: str, url: str = "", user: User | None) -> None:
+    """Start a job and store it as the subject's `job`. By default its result shows on the subject's own page."""
+    url = url or subject.get_absolute_url()
+    subject.job = start_job(kind=kind, queue=queue, subject_id=subject.pk, title=title, url=url, user=user)
+    subject.save(update_fields=["job"])
 
 
 @transaction.atomic

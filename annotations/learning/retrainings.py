@@ -12,7 +12,7 @@ from annotations.errors import Refusal
 from annotations.generation.models import Generator, Method, Run
 from annotations.generation.runs import start_run
 from annotations.generation.training import DEFAULT_MINUTES, MAX_MINUTES
-from annotations.jobs.control import retry_job, start_job
+from annotations.jobs.control import retry_job, start_job_on
 from annotations.jobs.models import ACTIVE, Queue
 from annotations.jobs.work import Work
 from annotations.learning.evidence import lessons_to_learn
@@ -97,16 +97,9 @@ def start_retraining(
             batch=ahead.batch,
             created_by=user,
         )
-        retraining.job = new.job = start_job(
-            kind="learn",
-            queue=Queue.TRAIN,
-            subject_id=retraining.pk,
-            title=f"Teach {new}",
-            url=retraining.get_absolute_url(),
-            user=user,
-        )
+        start_job_on(retraining, kind="learn", queue=Queue.TRAIN, title=f"Teach {new}", user=user)
+        new.job = retraining.job
         new.save()
-        retraining.save(update_fields=["job"])
     return retraining
 
 

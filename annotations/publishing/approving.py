@@ -14,7 +14,7 @@ from annotations.catalogue.models import Catalogue
 from annotations.errors import Refusal
 from annotations.generation.models import Run
 from annotations.generation.runs import start_run
-from annotations.jobs.control import start_job
+from annotations.jobs.control import start_job_on
 from annotations.jobs.models import ACTIVE, Queue
 from annotations.jobs.work import Work
 from annotations.publishing.models import Action, Decision, Ruling
@@ -115,8 +115,7 @@ def decide_all(*, review: Review, action: str, selection: Selection, user: User)
         lock_catalogue(run.batch.catalogue_id)
         check_no_ruling_runs(run.batch.catalogue)
         ruling = _ruling(run, action, basis, user, selection=stored)
-        ruling.job = start_job(kind="ruling", queue=Queue.IO, subject_id=ruling.pk, title=title, url=url, user=user)
-        ruling.save(update_fields=["job"])
+        start_job_on(ruling, kind="ruling", queue=Queue.IO, title=title, url=url, user=user)
     return ruling
 
 

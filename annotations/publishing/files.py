@@ -12,7 +12,6 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Value
 from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
-from annotations.catalogue.files import on_disk
 from annotations.catalogue.models import Batch, Product, TextKind
 from annotations.errors import Refusal
 from annotations.feeds.options import ReadOptions
@@ -24,6 +23,7 @@ from annotations.publishing.models import Decision, DecisionQuerySet, Release
 from annotations.publishing.platforms import format_of, newest_batch, platform_of
 from annotations.reports import formats
 from annotations.reports.downloads import CONTENT_TYPES
+from annotations.storage import on_disk
 from rewriter.words import TITLE_LIMIT
 
 _CHUNK = 2000

@@ -11,7 +11,7 @@ from annotations.accounts.people import audit
 from annotations.bulk import insert_rows, refresh_statistics
 from annotations.catalogue.models import Batch, Catalogue, Product
 from annotations.errors import Refusal
-from annotations.jobs.control import start_job
+from annotations.jobs.control import start_job_on
 from annotations.jobs.models import ACTIVE, Queue
 from annotations.jobs.work import Work
 from annotations.publishing.approving import check_no_ruling_runs, lock_catalogue
@@ -59,9 +59,7 @@ def publish(*, catalogue: Catalogue, name: str, user: User) -> Release:
     # An empty release is how the titles that are live get taken down.
     if not publishable(newest_batch(catalogue)).exists() and not catalogue.releases.filter(live=True).exists():
         raise Refusal("There is nothing to publish: no title is approved, or each one's product has changed since.")
-    url, title = release.get_absolute_url(), f"Publish {release}"
-    release.job = start_job(kind="release", queue=Queue.IO, subject_id=release.pk, title=title, url=url, user=user)
-    release.save(update_fields=["job"])
+    start_job_on(release, kind="release", queue=Queue.IO, title=f"Publish {release}", user=user)
     return release
 
 

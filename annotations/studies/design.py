@@ -10,7 +10,7 @@ from django.db import transaction
 from annotations.accounts.models import User
 from annotations.errors import Refusal
 from annotations.generation.models import Run
-from annotations.jobs.control import start_job
+from annotations.jobs.control import start_job_on
 from annotations.jobs.models import Queue
 from annotations.studies.briefings import BRIEFINGS
 from annotations.studies.models import Baseline, Study
@@ -62,15 +62,7 @@ def create_study(
         Baseline.objects.create(study=study, run=run, name=label)
     if runners_up:
         Baseline.objects.create(study=study, run=candidate, name="Runners-up", runners_up=True)
-    study.job = start_job(
-        kind="prepare_study",
-        queue=Queue.IO,
-        subject_id=study.pk,
-        title=f"Prepare the pairs of {study}",
-        url=study.get_absolute_url(),
-        user=user,
-    )
-    study.save(update_fields=["job"])
+    start_job_on(study, kind="prepare_study", queue=Queue.IO, title=f"Prepare the pairs of {study}", user=user)
     return study
 
 
