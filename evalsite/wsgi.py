@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -16,3 +17,4 @@ try:
 except ImproperlyConfigured:
     sys.exit("titlelab cannot start: set TITLELAB_SECRET_KEY.")
 get_resolver().check()  # imports every view now, so that the first visitor does not wait for it
+gc.freeze()  # or a full collection walks all those modules, and holds up some request for a tenth of a second

@@ -26,7 +26,9 @@ def current_link(user: User) -> str:
     """Another copy of the unspent link, which leaves those already sent working."""
     if not user.is_active:
         raise Refusal(f"{user} is deactivated. Activate the account first.")
-    return settings.BASE_URL + reverse("accounts:link", args=[_signer().sign(f"{user.pk}-{user.link_serial}")])
+    token = _signer().sign(f"{user.pk}-{user.link_serial}")
+    # This step's URLs alone: loading every view would double the time that `signin_link` takes.
+    return settings.BASE_URL + reverse("link", "annotations.accounts.urls", args=[token])
 
 
 def link_owner(token: str) -> User | None:
