@@ -14,33 +14,39 @@ from rewriter.ordering import choice
 from rewriter.ordering.reading import Labels
 from rewriter.ordering.scorer import Scorer
 from rewriter.pointer.beam import search, twins
+from rewriter.pointer.habits import Habits
 from rewriter.pointer.network import PointerNetwork
 from rewriter.pointer.pieces import Batch, Table, most_tokens
 from rewriter.pointer.windows import Readings, Window, rewrite_in_workers
 from rewriter.product import Product, Rewrite
 from rewriter.words import obstacle
 
-_BEAMS = 4
+_BEAMS = 16
 _MOST_WORKERS = 32
 _WINDOW = 2048
 """Titles are sorted by length within a window, which bounds the memory that a call of any size needs."""
 
 
 class PointerGenerator(Generator):
-    def __init__(self, network: PointerNetwork, scorer: Scorer, version: str, device: torch.device) -> None:
+    def __init__(
+        self, network: PointerNetwork, habits: Habits | None, scorer: Scorer, version: str, device: torch.device
+    ) -> None:
         self.network = for_inference(network, device)
         self.network.gru.float()
+        self.habits = habits
         self.scorer = scorer
         self.version = version
         self.device = str(device)
         on_gpu = device.type == "cuda"
         self._batcher = Batcher(1024 if on_gpu else 64)
+        self._recovery_batcher = Batcher(256 if on_gpu else 32)
         self.workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0)) - 1) if on_gpu and sys.platform == "linux" else 0
         """Processes that share a large call. A GPU labels titles far faster than one core can choose their orders."""
 
     @classmethod
     def load(cls, folder: Path, version: str, device: str | None) -> "PointerGenerator":
-        return cls(PointerNetwork.load(folder), Scorer.load(folder), f"{version}-{choice.VERSION}", pick_device(device))
+        network, habits = PointerNetwork.load(folder), Habits.load(folder)
+        return cls(network, habits, Scorer.load(folder), f"{version}-{choice.VERSION}", pick_device(device))
 
     def label(self, products: Iterable[Product]) -> dict[str, Labels]:
         """What the network makes of each distinct title that can be reordered."""
@@ -63,7 +69,7 @@ class PointerGenerator(Generator):
 
     def recover(self, titles: Sequence[str]) -> list[str]:
         usable = [title for title in titles if not obstacle(title)]
-        orders = self._batcher.map(self._recover, usable, lambda title: title.count(" "))
+        orders = self._recovery_batcher.map(self._recover, usable, lambda title: title.count(" "))
         recovered = dict(zip(usable, orders, strict=True))
         return [recovered.get(title, title) for title in titles]
 
@@ -82,7 +88,13 @@ class PointerGenerator(Generator):
         network, split = self.network, [title.split() for title in titles]
         batch = network.pieces.batch(network.pieces.encode(split), network.device)
         memory = network.remember(network.encode(batch), batch.lengths)
-        orders = search(network, memory, twins(split, batch.width, network.device), _BEAMS).tolist()
+        habits = np.zeros((len(split), *[batch.width + 1] * 3), np.float32)
+        if self.habits:
+            for scores, tokens in zip(habits, split, strict=True):
+                size = len(tokens) + 1
+                scores[:size, :size, :size] = self.habits.scores(tokens)
+        same = twins(split, batch.width, network.device)
+        orders = search(network, memory, same, torch.from_numpy(habits).to(network.device), _BEAMS).tolist()
         return [
             " ".join(tokens[at] for at in order[: len(tokens)]) for tokens, order in zip(split, orders, strict=True)
         ]

@@ -1,6 +1,6 @@
 """Trains the pointer network on two things at once: putting shuffled titles back in order, and labelling words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -17,6 +17,7 @@ from rewriter.ordering.scorer import Scorer
 from rewriter.pointer.beam import twins
 from rewriter.pointer.example import UNKNOWN, Example, Label, recovery_example
 from rewriter.pointer.generator import PointerGenerator
+from rewriter.pointer.habits import Habits
 from rewriter.pointer.network import NEVER, PointerNetwork, Tags
 from rewriter.pointer.pieces import Encoded
 from rewriter.pointer.primer import primer_examples
@@ -47,6 +48,7 @@ class PointerLearner(Learner):
         super().__init__()
         self.settings = settings
         self._primed = 0
+        self.habits: Habits | None = None
         pretrained = "pretrained" in settings.steps
         # On inputs this short, plain attention has the quicker backward pass.
         encoder, tokenizer = open_pretrained(
@@ -62,6 +64,9 @@ class PointerLearner(Learner):
                 module.p = 0.0
         width = min(256, encoder.config.hidden_size)
         self.network = PointerNetwork(encoder, tokenizer, streams=len(settings.alphas), width=width)
+
+    def survey(self, titles: Iterable[tuple[int, str]]) -> None:
+        self.habits = Habits.count(titles)
 
     def examples(self, step: str, products: Iterator[Product], titles: int, random: Random) -> Iterator[EncodedExample]:
         primer = primer_examples(random)
@@ -105,9 +110,11 @@ class PointerLearner(Learner):
     def save(self, folder: Path) -> None:
         self.network.save(folder)
         Scorer().save(folder)
+        if self.habits:
+            self.habits.save(folder)
 
     def generator(self) -> PointerGenerator:
-        return PointerGenerator(self.network, Scorer(), "unsaved", self.network.device)
+        return PointerGenerator(self.network, self.habits, Scorer(), "unsaved", self.network.device)
 
 
 def future_ngram_loss(steps: Tensor, answers: Tensor, same: Tensor, padding: Tensor, alphas: Sequence[float]) -> Tensor:

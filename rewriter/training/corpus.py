@@ -20,6 +20,7 @@ from rewriter.words import obstacle
 MIN_TITLES = 10
 _HELD_OUT = 300
 _FAMILY_CAP = 2
+_MOST_SAMPLED = 300_000
 _ATTRIBUTE_CHARACTERS = 40
 
 
@@ -80,6 +81,12 @@ class Corpus:
         while True:
             for row in draw.permutation(rows[draw.random(len(rows)) < self._chance[rows]]):
                 yield self[row]
+
+    def sample(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, str]]:
+        """The titles of these rows, or an even sample of very many, each with the number of its family."""
+        for row in rows[:: len(rows) // _MOST_SAMPLED + 1]:
+            title = self[row].title
+            yield _family(title), title
 
     def _store(self, product: Product) -> bytes:
         short = {name: value for name, value in product.attributes.items() if 0 < len(value) <= _ATTRIBUTE_CHARACTERS}

@@ -1,7 +1,7 @@
 """What the training loop needs from a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sized
+from collections.abc import Iterable, Iterator, Sized
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -16,6 +16,9 @@ class Learner(nn.Module, ABC):
     batch_size: int
     steps: tuple[str, ...]
     """The training steps that this model can take."""
+
+    def survey(self, titles: Iterable[tuple[int, str]]) -> None:
+        """A look through the titles, each with the number of its family, before the first step. Most need none."""
 
     @abstractmethod
     def examples(self, step: str, products: Iterator[Product], titles: int, random: Random) -> Iterator[Sized]:

@@ -39,6 +39,8 @@ class TitleCourse(Course):
     def read(self, learner: "Learner", scratch: BinaryIO, go_on: Callable[[], bool]) -> list["Stage"]:
         self._titles = Corpus(self._corpus(), scratch, self._settings, go_on)
         self.signature = self._titles.signature
+        rows = self._titles.everything if "shuffled" in self._settings.steps else self._titles.best
+        learner.survey(self._titles.sample(rows))
         return _stages(learner, self._titles, self._settings)
 
     def facts(self, learner: "Learner", clock: Clock) -> dict[str, Any]:

@@ -1,3 +1,5 @@
+import json
+import shutil
 from itertools import permutations
 from random import Random
 
@@ -5,17 +7,19 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
 
 from rewriter import Product, Rewrite, RewriterError, load
 from rewriter.chunks import Role
-from rewriter.folder import read_card
+from rewriter.folder import CARD, WEIGHTS, read_card, write_card
 from rewriter.hardware import Batcher
 from rewriter.pointer import generator as pointer_generator
-from rewriter.pointer.beam import search, twins
+from rewriter.pointer.beam import UNCHANGED, search, twins
 from rewriter.pointer.example import UNKNOWN, weak_labels
 from rewriter.pointer.learner import PointerLearner, future_ngram_loss
 from rewriter.preferences import Preference, learn_preferences
 from rewriter.settings import TrainSettings
+from rewriter.training import train
 from rewriter.words import same_words
 from tests.rewriter.odd import KEPT, titles
 
@@ -39,19 +43,28 @@ def remember(network, split):
     return network.remember(network.encode(batch), batch.lengths), twins(split, batch.width, network.device)
 
 
-def test_a_wide_beam_finds_the_likeliest_of_all_orders(network):
+@pytest.mark.parametrize("seed", range(8))
+def test_a_wide_beam_finds_the_likeliest_of_all_orders(network, seed):
     title = ["red", "steel", "water", "bottle"]
     orders = torch.tensor(list(permutations(range(4))))
     memory, _ = remember(network, [title] * len(orders))
-    likelihoods = network.follow(memory, orders)[:, :, 0].gather(2, orders[..., None]).sum((1, 2))
-    assert likelihoods.exp().sum() == pytest.approx(1)
-    assert search(network, *remember(network, [title]), beams=24)[0].tolist() == orders[likelihoods.argmax()].tolist()
+    scores = network.follow(memory, orders)[:, :, 0].gather(2, orders[..., None]).sum((1, 2))
+    assert scores.exp().sum() == pytest.approx(1)
+    habits = seed / 7 * torch.randn(1, 5, 5, 5, generator=torch.Generator().manual_seed(seed))
+    paths = torch.nn.functional.pad(orders + 1, (2, 1))
+    scores += habits[0, paths[:, :-2], paths[:, 1:-1], paths[:, 2:]].sum(1)
+    scores[0] += UNCHANGED
+    assert (
+        search(network, *remember(network, [title]), habits, beams=24)[0].tolist() == orders[scores.argmax()].tolist()
+    )
 
 
-def test_padding_changes_no_order(network):
+@pytest.mark.parametrize("seed", range(4))
+def test_padding_changes_no_order(network, seed):
     short, long = ["hot", "sale", "lamp", "hot"], ["black", "cotton", "shoes", "for", "men", "and", "women", "zq9"]
-    alone = search(network, *remember(network, [short]), beams=4)
-    assert search(network, *remember(network, [short, long]), beams=4)[0, :4].tolist() == alone[0].tolist()
+    habits = torch.randn(2, 9, 9, 9, generator=torch.Generator().manual_seed(seed))
+    alone = search(network, *remember(network, [short]), habits[:1, :5, :5, :5], beams=4)
+    assert search(network, *remember(network, [short, long]), habits, beams=4)[0, :4].tolist() == alone[0].tolist()
 
 
 def test_the_loss_is_equation_one():
@@ -77,6 +90,26 @@ def test_the_network_learns_a_shops_order(tiny_encoder, shop):
         optimizer.step()
         optimizer.zero_grad()
     assert learner.generator().recover(["Water Bottle Steel Kesh Red"]) == ["Kesh Red Steel Water Bottle"]
+
+
+def test_counts_recover_a_shops_order_before_the_network_has_learned_it(tiny_encoder, tmp_path):
+    titles = [f"{size}x{colour} Steel Water Bottle" for size in "ab" for colour in ("q", "zz", "jk", "vw", "yy")]
+    train(lambda: map(Product, titles), tmp_path / "model", TrainSettings(pretrained=tiny_encoder, examples=1))
+    assert load(tmp_path / "model").recover(["Bottle Water cxq Steel"]) == ["cxq Steel Water Bottle"]
+
+
+def test_a_folder_of_format_one_still_labels_rewrites_and_recovers(pointer_folder, generator, tmp_path):
+    old = shutil.copytree(pointer_folder, tmp_path / "old")
+    (old / "habits.safetensors").unlink()
+    weights = {name: weight.clone() for name, weight in load_file(old / WEIGHTS).items()}
+    save_file(weights | {name: weights[name][:11] for name in ("tagger.2.weight", "tagger.2.bias")}, old / WEIGHTS)
+    (old / CARD).write_text(json.dumps(write_card(old, read_card(old)) | {"format": 1}))
+    released, title = load(old), "Hot Sale Water Bottle Kesh Red"
+    [before], [after] = (model.label([Product(title)]).values() for model in (released, generator))
+    assert (before.roles, before.core) == (after.roles, [0.5] * 6)
+    assert before.opens == pytest.approx(after.opens)
+    assert same_words(released.rewrite([title])[0].text, title)
+    assert sorted(released.recover([title])[0].split()) == sorted(title.split())
 
 
 def test_weak_labels_claim_only_what_the_columns_and_lists_agree_on():
