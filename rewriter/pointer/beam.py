@@ -32,7 +32,7 @@ def search(network: PointerNetwork, memory: Memory, same: Tensor, habits: Tensor
     orders = torch.zeros(titles, beams, tokens, dtype=torch.long, device=device)
     states = memory.values.new_zeros(titles, beams, memory.values.shape[2])
     for step in range(tokens):
-        fed = network.inputs(memory, previous).flatten(0, 1)[:, None]
+        fed = network.inputs(memory, before, previous).flatten(0, 1)[:, None]
         states = network.advance(fed, states.flatten(0, 1)).view_as(states)
         choices = _pool_twins(network.point(memory, states, previous, used)[:, :, 0], same)
         choices += habits[rows, before + 1, previous + 1, 1:]

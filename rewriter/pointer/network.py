@@ -15,6 +15,9 @@ from rewriter.pointer.pieces import SHAPES, Batch, Pieces
 
 _SIZES = "pointer.json"
 _RELATIONS = 6
+_FINER_RELATIONS = 4
+_MOVES = 4
+_PAIR_WIDTH = 64
 NEVER = -1e4
 
 
@@ -49,12 +52,15 @@ class PointerNetwork(nn.Module):
         self.shapes = nn.Embedding(SHAPES, encoder.get_input_embeddings().embedding_dim)
         nn.init.zeros_(self.shapes.weight)
         self.tagger = nn.Sequential(nn.Linear(3 * hidden, width), nn.GELU(), nn.Linear(width, len(Role) + 3))
+        self.neighbours = nn.Sequential(nn.Linear(3 * hidden, hidden), nn.GELU())
         self.project = nn.Linear(hidden, 2 * width + _RELATIONS)
         self.summarise = nn.Linear(hidden, width)
+        self.moves = nn.Linear(_MOVES, width)
         self.gru = nn.GRU(width, width, batch_first=True)
         self.query = nn.Sequential(
             nn.Linear(4 * width, 2 * width), nn.GELU(), nn.Linear(2 * width, streams * (width + _RELATIONS))
         )
+        self.pairs = _PairScorer(2 * width, width, _RELATIONS + _FINER_RELATIONS)
 
     @property
     def device(self) -> torch.device:
@@ -70,20 +76,21 @@ class PointerNetwork(nn.Module):
         return members / members.sum(2, keepdim=True).clamp(min=1) @ states
 
     def tag(self, vectors: Tensor) -> Tags:
-        following = nn.functional.pad(vectors[:, 2:], (0, 0, 0, 1))
-        logits = self.tagger(torch.cat([vectors[:, :-1], vectors[:, 1:], following], 2)).float()
+        logits = self.tagger(_with_neighbours(vectors)).float()
         return Tags(logits[..., : len(Role)], *logits[..., len(Role) :].unbind(2))
 
     def remember(self, vectors: Tensor, lengths: Tensor) -> Memory:
         width = self.sizes["width"]
-        values, keys, gates = self.project(vectors[:, 1:]).split([width, width, _RELATIONS], 2)
+        tokens = vectors[:, 1:] + self.neighbours(_with_neighbours(vectors))
+        values, keys, gates = self.project(tokens).split([width, width, _RELATIONS], 2)
         padding = torch.arange(values.shape[1], device=values.device) >= lengths[:, None]
         return Memory(values, keys, gates, padding, self.summarise(vectors[:, 0]).tanh())
 
-    def inputs(self, memory: Memory, previous: Tensor) -> Tensor:
-        """(titles, states, width): what the decoder is fed after pointing at `previous`, which is -1 at the start."""
-        table = torch.cat([memory.summary[:, None], memory.values], 1)
-        return table.gather(1, (previous + 1)[..., None].expand(-1, -1, table.shape[2]))
+    def inputs(self, memory: Memory, before: Tensor, previous: Tensor) -> Tensor:
+        """(titles, states, width): what the decoder is fed after pointing at `before` and then `previous`."""
+        jump, last = previous - before, (~memory.padding).sum(1, keepdim=True) - 1
+        moves = torch.stack([jump == 1, jump > 1, jump < 0, previous == last], 2)
+        return _at(memory, previous) + self.moves(moves.to(memory.values.dtype))
 
     def advance(self, fed: Tensor, state: Tensor | None = None) -> Tensor:
         """(rows, steps, width): the decoder's states, from nothing or from `state`. Always worked out in fp32."""
@@ -97,27 +104,32 @@ class PointerNetwork(nn.Module):
         tokens). Beside content, a token scores by where it stands in the input relative to those already taken.
         """
         free = ~(used | memory.padding[:, None])
-        offset = torch.arange(free.shape[2], device=free.device) - previous[..., None]
+        index = torch.arange(free.shape[2], device=free.device)
+        offset, drift = index - previous[..., None], index - used.sum(2, keepdim=True)
         opens_run = free & ~nn.functional.pad(free[..., :-1], (1, 0))
+        ends_run = free & ~nn.functional.pad(free[..., 1:], (0, 1))
         ahead = free & (offset > 0)
         places = [offset == 1, offset == 2, free.cumsum(2) == 1, ahead.cumsum(2) == 1, opens_run, ahead]
-        relations = torch.stack(places, 3).to(states.dtype)  # (titles, states, tokens, relations)
+        finer = torch.stack([*places, drift == 0, drift.abs() <= 2, ends_run, offset == -1], 3).to(states.dtype)
+        relations = finer[..., :_RELATIONS]  # (titles, states, tokens, relations)
 
         def mean(mask: Tensor) -> Tensor:
             return (mask / mask.sum(2, keepdim=True).clamp(min=1)).to(states.dtype) @ memory.values
 
-        context = torch.cat([states, self.inputs(memory, previous), mean(free), mean(opens_run)], 2)
+        context = self.query[:-1](torch.cat([states, _at(memory, previous), mean(free), mean(opens_run)], 2))
         width = self.sizes["width"]
-        queries, gates = self.query(context).unflatten(2, (-1, width + _RELATIONS)).split([width, _RELATIONS], 3)
+        queries, gates = self.query[-1](context).unflatten(2, (-1, width + _RELATIONS)).split([width, _RELATIONS], 3)
         content = torch.einsum("bsnw,btw->bsnt", queries, memory.keys).float() / width**0.5
         by_state = (relations[:, :, None] * gates[:, :, :, None]).float().sum(4)
         by_token = (relations * memory.gates[:, None]).float().sum(3)[:, :, None]
-        return (content + by_state + by_token).masked_fill(~free[:, :, None], NEVER).log_softmax(3)
+        by_pair = self.pairs(context, memory.values, finer).float()[:, :, None]
+        return (content + by_state + by_token + by_pair).masked_fill(~free[:, :, None], NEVER).log_softmax(3)
 
     def follow(self, memory: Memory, orders: Tensor) -> Tensor:
         """`point` at every step of given orders, (titles, tokens), whose padding points at itself."""
-        previous = nn.functional.pad(orders[:, :-1], (1, 0), value=-1)
-        states = self.advance(self.inputs(memory, previous))
+        path = nn.functional.pad(orders, (2, 0), value=-1)
+        before, previous = path[:, :-2], path[:, 1:-1]
+        states = self.advance(self.inputs(memory, before, previous))
         steps = torch.arange(orders.shape[1], device=orders.device)
         return self.point(memory, states, previous, orders.argsort(1)[:, None] < steps[:, None])
 
@@ -137,5 +149,32 @@ class PointerNetwork(nn.Module):
         for name in ("tagger.2.weight", "tagger.2.bias"):
             if len(weights[name]) == len(Role) + 2:
                 weights[name] = torch.cat([weights[name], torch.zeros_like(weights[name][:1])])
-        network.load_state_dict(weights)
+        # Nor has it `neighbours`, `moves` or `pairs`, which add nothing when they are zero.
+        later = {name: torch.zeros_like(weight) for name, weight in network.state_dict().items() if name not in weights}
+        network.load_state_dict(weights | later)
         return network
+
+
+class _PairScorer(nn.Module):
+    """A small layer over each state and token together, for what their dot product cannot say."""
+
+    def __init__(self, state: int, token: int, relations: int) -> None:
+        super().__init__()
+        self.state, self.token, self.relations = (nn.Linear(size, _PAIR_WIDTH) for size in (state, token, relations))
+        self.score = nn.Linear(_PAIR_WIDTH, 1)
+
+    def forward(self, states: Tensor, tokens: Tensor, relations: Tensor) -> Tensor:
+        """(titles, states, tokens)."""
+        pairs = self.state(states)[:, :, None] + self.token(tokens)[:, None] + self.relations(relations)
+        return self.score(nn.functional.gelu(pairs))[..., 0]
+
+
+def _with_neighbours(vectors: Tensor) -> Tensor:
+    """(titles, tokens, 3 * hidden): each token's vector between those of the tokens beside it."""
+    return torch.cat([vectors[:, :-1], vectors[:, 1:], nn.functional.pad(vectors[:, 2:], (0, 0, 0, 1))], 2)
+
+
+def _at(memory: Memory, places: Tensor) -> Tensor:
+    """(titles, states, width): the values of these tokens, and the summary for -1, which is the start."""
+    table = torch.cat([memory.summary[:, None], memory.values], 1)
+    return table.gather(1, (places + 1)[..., None].expand(-1, -1, table.shape[2]))

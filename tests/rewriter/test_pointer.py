@@ -101,7 +101,8 @@ def test_counts_recover_a_shops_order_before_the_network_has_learned_it(tiny_enc
 def test_a_folder_of_format_one_still_labels_rewrites_and_recovers(pointer_folder, generator, tmp_path):
     old = shutil.copytree(pointer_folder, tmp_path / "old")
     (old / "habits.safetensors").unlink()
-    weights = {name: weight.clone() for name, weight in load_file(old / WEIGHTS).items()}
+    later = ("neighbours.", "moves.", "pairs.")
+    weights = {name: weight.clone() for name, weight in load_file(old / WEIGHTS).items() if not name.startswith(later)}
     save_file(weights | {name: weights[name][:11] for name in ("tagger.2.weight", "tagger.2.bias")}, old / WEIGHTS)
     (old / CARD).write_text(json.dumps(write_card(old, read_card(old)) | {"format": 1}))
     released, title = load(old), "Hot Sale Water Bottle Kesh Red"
