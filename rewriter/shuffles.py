@@ -1,11 +1,14 @@
 """The paper's shuffles, which turn a title into a worse one for a model to put right."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
 
 from rewriter.chunks import Role, chunk
 from rewriter.clues import Clues
+from rewriter.lexicon import PREPOSITIONS
 from rewriter.product import Product
+from rewriter.words import MAX_WORDS, Title
 
 MIX = {"unchanged": 15, "chunk": 55, "span": 25, "token": 5}
 
@@ -20,7 +23,7 @@ def shuffle(product: Product, kind: str, random: Random) -> list[int]:
     if kind == "random":
         return random.sample(tokens, len(tokens))
     if kind == "token":
-        pieces = _swap([[token] for token in tokens], random)
+        pieces = _swap([[token] for token in tokens], random, most=6)
     elif kind == "attribute":
         pieces = _move_attributes(product, random) if random.random() * 100 >= MIX["unchanged"] else [tokens]
     else:
@@ -43,21 +46,51 @@ def _between(cuts: list[int], length: int) -> list[list[int]]:
 
 
 def _chunks(product: Product, random: Random) -> list[list[int]]:
-    """The chunker's phrases, with some boundaries dropped and some added.
+    """The title as one of several chunkers would cut it.
 
     A model that only ever saw one chunker's cuts would learn that chunker, and sellers cut elsewhere too.
     """
+    length = len(product.title.split())
+    [chunker] = random.choices([_phrase_cuts, _mark_cuts, _run_cuts], [2, 2, 1])
+    cuts = chunker(product, random)
+    if not cuts and length > 1:
+        cuts = [random.randrange(1, length)]
+    return _between(cuts, length)
+
+
+def _phrase_cuts(product: Product, random: Random) -> list[int]:
+    """Between phrases, with some boundaries dropped and some added."""
     clues = Clues.read(product)
     title = clues.title
     starts = {part.start for part in chunk(clues)}
-    cuts = [
+    kept, added = random.choice([(0.85, 0.1), (0.6, 0.25)])
+    return [
         title.places[index]
         for index in range(1, len(title))
-        if random.random() < (0.95 if title.separated(index) else 0.6 if index in starts else 0.25)
+        if random.random() < (0.95 if title.separated(index) else kept if index in starts else added)
     ]
-    if not cuts and len(title) > 1:
-        cuts = [title.places[random.choice(sorted(starts - {0}) or range(1, len(title)))]]
-    return _between(cuts, len(product.title.split()))
+
+
+def _mark_cuts(product: Product, random: Random) -> list[int]:
+    """At separators, brackets and prepositions, and every few tokens between them."""
+    title = Title.split(product.title)
+    marks = [
+        title.places[index]
+        for index, (left, right) in enumerate(pairwise(title.words), 1)
+        if title.separated(index) or title.keys[index] in PREPOSITIONS or left[-1] in ")]" or right[0] in "(["
+    ]
+    return _run_cuts(product, random, marks)
+
+
+def _run_cuts(product: Product, random: Random, marks: Sequence[int] = ()) -> list[int]:
+    """At these marks, and every one to four tokens."""
+    shortest, longest = random.choice((1, 1, 2)), random.choice((3, 3, 4))
+    cuts = []
+    for start, stop in pairwise([0, *marks, len(product.title.split())]):
+        while start < stop:
+            cuts.append(start)
+            start += random.randint(shortest, longest)
+    return cuts[1:]
 
 
 def _spans(chunks: list[list[int]], random: Random) -> list[list[int]]:
@@ -68,13 +101,16 @@ def _spans(chunks: list[list[int]], random: Random) -> list[list[int]]:
     return _between(sorted(cuts), chunks[-1][-1] + 1)
 
 
-def _swap(pieces: list[list[int]], random: Random) -> list[list[int]]:
-    """Two or more of the pieces trade places."""
+def _swap(pieces: list[list[int]], random: Random, most: int = MAX_WORDS) -> list[list[int]]:
+    """From two of the pieces up to `most` trade places."""
     if len(pieces) < 2:
         return pieces
-    chosen = random.sample(range(len(pieces)), 2 if random.random() < 0.5 else random.randint(2, min(5, len(pieces))))
+    count = 2 if random.random() < 0.35 else random.randint(2, min(most, len(pieces)))
+    sources = places = random.sample(range(len(pieces)), count)
+    while sources == places:
+        sources = random.sample(places, count)
     swapped = list(pieces)
-    for place, source in zip(chosen, chosen[1:] + chosen[:1], strict=True):
+    for place, source in zip(places, sources, strict=True):
         swapped[place] = pieces[source]
     return swapped
 
