@@ -1,9 +1,10 @@
 """The default generator's offline figures. It trains two models, which takes 45 minutes.
 
 `default` is trained on train.csv less two sources, so that its accuracy on their rows of recovery.csv is that on shops
-it has never seen; the figures for the whole of recovery.csv include those rows. `seller5` is trained for five minutes
-on seller.csv alone, the case of a shop with only its own titles. Whether people prefer the rewrites cannot be
-computed: blind_sheets.py writes and scores the sheets for that.
+it has never seen; the figures for the whole of recovery.csv include those rows, which lowers them a little. Those
+shops have few test titles, so each is given alone and both together. `seller5` is trained for five minutes on
+seller.csv alone, the case of a shop with only its own titles. Whether people prefer the rewrites cannot be computed:
+blind_sheets.py writes and scores the sheets for that.
 """
 
 from dataclasses import replace
@@ -36,10 +37,14 @@ def run(data: Path | None) -> dict[str, Any]:
         cards = {name: read_card(folder) for name, folder in folders.items()}
         generators = {"rules": load("rules")} | {name: load(folder) for name, folder in folders.items()}
     default = generators["default"]
-    unseen = {name: [product for product in tests if product.attributes["source"] == name] for name in UNSEEN}
+    unseen = {
+        " and ".join(shops): [product for product in tests if product.attributes["source"] in shops]
+        for shops in (*((shop,) for shop in UNSEEN), UNSEEN)
+    }
     return {
         "training": {
-            name: {fact: card[fact] for fact in ("titles", "minutes", "cpu_seconds")} for name, card in cards.items()
+            name: {fact: card[fact] for fact in ("titles", "examples", "minutes", "cpu_seconds")}
+            for name, card in cards.items()
         },
         "recovery": accuracies(default, tests),
         "recovery_on_unseen_shops": {name: accuracies(default, rows) for name, rows in unseen.items() if rows},
