@@ -106,6 +106,8 @@ class Review:
         self, selection: Selection, *, after: int = 0, size: int = PAGE_SIZE, seconds: float = 2
     ) -> tuple[list[Proposal], int | None]:
         """One row for each family, and where the next page starts. A rare filter may not fill it in time."""
+        if selection.state and not self.counts()[selection.state]:
+            return [], None
         rows: dict[Family, Proposal] = {}
         deadline = time.monotonic() + seconds
         for found, last in self.chunks(selection, after=after, size=2 * PAGE_SIZE):

@@ -21,7 +21,7 @@ from annotations.publishing.serializers import (
 )
 from annotations.studies.models import Study
 
-SEARCH_SECONDS = 0.04  # then the page shows what there is, and asks for more
+SEARCH_SECONDS = 0.05  # then the page shows what there is, and asks for more
 
 
 @allow(ANALYSTS)
@@ -57,7 +57,9 @@ def search(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _found(review: Review, query: dict[str, Any], *, room: int) -> dict[str, Any]:
     rows, following = review.page(selection_of(query), after=query["after"], size=room, seconds=SEARCH_SECONDS)
-    return {"rows": rows, "following": following, "room": room - len(rows), "is_empty": room - len(rows) == PAGE_SIZE}
+    room -= len(rows)
+    read = following and (following - review.ids.start) / len(review.ids)
+    return {"rows": rows, "following": following, "room": room, "is_empty": room == PAGE_SIZE, "share_read": read}
 
 
 @allow(ADMINS)

@@ -90,7 +90,9 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     @action(detail=True)
     def design(self, request: Request, pk: str) -> Response:
         """Every pair of the study."""
-        return self._page(shapes.PairSerializer, self.get_object().pairs.order_by("pk"))
+        pairs = self.get_object().pairs.order_by("pk")
+        ids = self.paginate_queryset(pairs.values_list("pk", flat=True))  # a late page then sorts no whole rows
+        return self.get_paginated_response(shapes.PairSerializer(pairs.filter(pk__in=ids), many=True).data)
 
     @extend_schema(request=shapes.MarkSerializer, responses=shapes.PairSerializer)
     @action(detail=True, methods=["post"])

@@ -8,6 +8,7 @@ from annotations.generation import landing_pages
 from annotations.generation.landing_pages import page_text, start_reading
 from annotations.generation.models import LandingPage
 from annotations.generation.runs import start_run, untrained_generator
+from annotations.leftovers import sweep_leftovers
 from tests.cast import make_batch, rows
 from tests.fetching.server import running_shop
 
@@ -88,6 +89,7 @@ def test_asking_again_reads_only_what_failed(shop, admin, client_of, run_jobs):
         assert shown in client.get(f"/batches/{batch.pk}/advice/").text
     assert sorted(shop.asked) == sorted([*paths, "/3"])
     delete_batch(batch=batch)
+    sweep_leftovers()
     assert not LandingPage.objects.exists()
 
 

@@ -1,4 +1,4 @@
-"""released/ holds a backup written by each release that added a migration. Never rewrite one.
+"""released/ holds a backup from each earlier schema, written by that release. Never rewrite one.
 
 A restore loads the rows into the tables of that release, and then migrates them as an upgrade would.
 """
