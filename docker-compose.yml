@@ -70,6 +70,7 @@ services:
     image: caddy:2
     profiles: [https]
     restart: unless-stopped
+    user: "65534:65534"  # the image lets any user write /data/caddy, and its program may bind low ports
     ports: ["80:80", "443:443"]
     cap_drop: [ALL]
     cap_add: [NET_BIND_SERVICE]
@@ -77,7 +78,7 @@ services:
       - source: caddyfile
         target: /etc/caddy/Caddyfile
     volumes:
-      - certificates:/data
+      - proxy:/data
     depends_on:
       web:
         condition: service_healthy
@@ -128,6 +129,6 @@ configs:
       }
 
 volumes:
-  certificates:
   data:
   postgres:
+  proxy:

@@ -93,7 +93,7 @@ def run(data: Path | None) -> dict[str, Any]:
         workers = ["worker-io", "worker-generate", "worker-generate", "worker-train", "sweeper"]
         for options in [service("web", *image_command, "-b", f"127.0.0.1:{web_port}"), *map(service, workers)]:
             stack.enter_context(Service(options.pop("args"), **options))
-        stack.enter_context(_proxy(compose, folder, web_port))
+        stack.enter_context(_proxy(compose, Path(stack.enter_context(tempfile.TemporaryDirectory())), web_port))
         for port in (web_port, proxy_port):
             until(lambda: socket.create_connection(("127.0.0.1", port))).close()  # noqa: B023 - called at once
         with psycopg.connect(database, autocommit=True) as connection:
@@ -125,5 +125,9 @@ def _proxy(compose: dict[str, Any], folder: Path, web_port: int) -> Service:
     on_loopback = "{\nadmin off\nskip_install_trust\nauto_https disable_redirects\ndefault_bind 127.0.0.1\n}\n"
     site = compose["configs"]["caddyfile"]["content"].replace("web:8000", f"127.0.0.1:{web_port}")
     (folder / "Caddyfile").write_text(on_loopback + site)
-    home = {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}
-    return Service([program("caddy"), "run"], cwd=folder, env=os.environ | home, stderr=subprocess.DEVNULL)
+    options: dict[str, Any] = {"env": os.environ | {"XDG_DATA_HOME": str(folder), "XDG_CONFIG_HOME": str(folder)}}
+    if os.geteuid() == 0:  # only root can take on Compose's user
+        user, group = map(int, compose["services"]["proxy"]["user"].split(":"))
+        os.chown(folder, user, group)
+        options |= {"user": user, "group": group}
+    return Service([program("caddy"), "run"], cwd=folder, stderr=subprocess.DEVNULL, **options)
