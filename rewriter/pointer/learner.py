@@ -27,7 +27,7 @@ from rewriter.settings import TrainSettings
 from rewriter.training.learner import Learner
 
 _WEAK_LABEL_WEIGHT = 0.3
-_PRIMER_LEARNED = 24_000
+_PRIMER_LEARNED = 40_000
 _SMOOTHING = 0.02
 
 
@@ -41,7 +41,7 @@ class EncodedExample:
 
 
 class PointerLearner(Learner):
-    batch_size = 32
+    batch_size = 64
     steps = ("shuffled", "best")
 
     def __init__(self, settings: TrainSettings) -> None:
@@ -72,7 +72,7 @@ class PointerLearner(Learner):
         primer = primer_examples(random)
         while True:
             # The primer gets most of a run until it is learned, and most of any run with few titles to learn from.
-            share = max(0.1, 0.6 * (1 - self._primed / _PRIMER_LEARNED), min(0.85, 1 - titles / 3000))
+            share = max(0.2, 0.6 * (1 - self._primed / _PRIMER_LEARNED), min(0.9, 1 - titles / 6000))
             if self.settings.primer and random.random() < share:
                 self._primed += 1
                 example = next(primer)
@@ -101,10 +101,10 @@ class PointerLearner(Learner):
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         named = [(name, weight) for name, weight in self.network.named_parameters() if weight.requires_grad]
-        encoder_rate = 2.5e-4 * min(1, 384 / self.network.encoder.config.hidden_size) ** 2
+        encoder_rate = 3e-4 * min(1, 384 / self.network.encoder.config.hidden_size) ** 2
         return [
             {"params": [weight for name, weight in named if name.startswith("encoder.")], "lr": encoder_rate},
-            {"params": [weight for name, weight in named if not name.startswith("encoder.")], "lr": 1.2e-3},
+            {"params": [weight for name, weight in named if not name.startswith("encoder.")], "lr": 1.5e-3},
         ]
 
     def save(self, folder: Path) -> None:

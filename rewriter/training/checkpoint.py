@@ -27,7 +27,7 @@ class Position:
 class Checkpoint:
     path: Path
     run: str
-    """Names the settings and the corpus. A checkpoint of another run is ignored."""
+    """Names the model's format, the settings and the corpus. A checkpoint of another run is ignored."""
 
     def save(self, optimizer: torch.optim.Optimizer, position: Position) -> None:
         tensors = {}

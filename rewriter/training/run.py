@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rewriter.errors import RewriterError
-from rewriter.folder import check_replaceable, install, read_card, write_card
+from rewriter.folder import FORMAT, check_replaceable, install, read_card, write_card
 from rewriter.product import Product
 from rewriter.settings import TrainSettings
 from rewriter.training.course import Course
@@ -60,7 +60,7 @@ def train(
             opened = clock.spent
             stages = course.read(learner, scratch, go_on_reading)
             checkpoint = Checkpoint(
-                work / "checkpoint.safetensors", f"{replace(settings, minutes=1)} {course.signature}"
+                work / "checkpoint.safetensors", f"{FORMAT} {replace(settings, minutes=1)} {course.signature}"
             )
             reserve = min(0.04 * clock.budget, 15)
             position = fit(

@@ -63,8 +63,8 @@ def test_a_model_loads_without_its_pretrained_start(tiny_encoder, shop, tmp_path
 
 
 def test_a_count_of_examples_ends_a_run_before_its_time(tiny_encoder, shop, tmp_path):
-    card = train(lambda: shop, tmp_path / "model", TrainSettings(10, tiny_encoder, examples=96))
-    assert card["examples"] == {"shuffled": 96, "best": 32}
+    card = train(lambda: shop, tmp_path / "model", TrainSettings(10, tiny_encoder, examples=192))
+    assert card["examples"] == {"shuffled": 192, "best": 64}
 
 
 def test_a_stopped_run_leaves_no_model_and_goes_on_from_its_checkpoint(tiny_encoder, shop, tmp_path):
