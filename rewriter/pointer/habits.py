@@ -43,7 +43,7 @@ class Habits:
         ends = 1 + np.flatnonzero(~(edges[:-1] & edges[1:]))  # The tokens and the closing edges.
         runs = ends[:, None] + np.arange(-2, 1)
         words = _or_shapes(words, shapes, common)
-        return cls(common, Trigrams.count(words[runs], families[ends]), Trigrams.count(shapes[runs], families[ends]))
+        return cls(common, Trigrams.of(words[runs], families[ends]), Trigrams.of(shapes[runs], families[ends]))
 
     def scores(self, tokens: list[str]) -> NDArray[np.float32]:
         """[a, b, c] is what c scores after a and b, where 0 is the title's edge and the tokens count from 1."""

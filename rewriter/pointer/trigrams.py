@@ -23,7 +23,7 @@ class Trigrams(NamedTuple):
     """The probability that each context leaves to the next shorter one."""
 
     @classmethod
-    def count(cls, runs: Hashes, groups: Hashes) -> "Trigrams":
+    def of(cls, runs: Hashes, groups: Hashes) -> "Trigrams":
         """`runs` is (n, 3). A run counts once for each group that has it."""
         runs = runs[np.unique(_hashed(np.c_[groups, runs]), return_index=True)[1]]
         grams, shares, contexts, leftovers = [], [], [], []

@@ -22,7 +22,7 @@ def best(habits, text):
 
 def test_trigrams_follow_kneser_ney_and_count_a_group_once():
     runs = np.array([[A, B, C], [A, B, C], [A, B, C], [A, B, D], [D, B, C]])
-    chances = Trigrams.count(runs, np.array([1, 1, 2, 3, 4])).chances(SYMBOLS)
+    chances = Trigrams.of(runs, np.array([1, 1, 2, 3, 4])).chances(SYMBOLS)
     unigram = 0.2 / 2
     bigram = 1.2 / 3 + 0.8 * 2 / 3 * unigram
     assert chances[0, 1, 2] == pytest.approx(1.2 / 3 + 0.8 * 2 / 3 * bigram, abs=1e-4)
