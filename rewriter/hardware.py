@@ -23,6 +23,8 @@ def pick_device(name: str | None = None) -> torch.device:
     device = torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
     if device.type == "cuda" and not torch.cuda.is_available():
         raise RewriterError("CUDA was asked for, but torch sees no GPU on this machine.")
+    # cuDNN's attention, which torch may prefer on an H100, builds a plan for every new shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return device
 
 
