@@ -32,7 +32,7 @@ def read_titles(data: Path | None, name: str) -> list[Product]:
 
 
 def invented_titles(seed: int = 0) -> Iterator[Product]:
-    """Keyword-stuffed titles of about 14 words without end. A model code makes each distinct."""
+    """Keyword-stuffed titles of about 18 words without end. A model code makes each distinct."""
     for number, example in enumerate(primer_examples(Random(seed))):
         yield Product(" ".join([*example.tokens, f"K{number}"]))
 
