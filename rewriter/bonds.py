@@ -9,9 +9,10 @@ from rewriter.words import Span, Title
 
 _NUMBER = re.compile(r"[#$€£₹]?\d[\d.,/x×*+\-–~]*\+?|[½¼¾]|one|two|three|four|five|six")
 _MEASURE = re.compile(r"\d[\d.,/x×*+\-–~]*([a-z%]+)")
-_BRACKET = re.compile(r"""[(\[{“«《「]|[)\]}”»》」]""")
+_BRACKET = re.compile(r"""[(\[{“«《〈「『〔]|^<(?![\d=])|[)\]}”»》〉」』〕]|>$""")
 _RUN_TOGETHER = re.compile(r"\D,|,\D")  # In "Black,Solid Wood" a phrase starts in the middle of a word.
-_OPENING = "([{“«《「"
+_ORNAMENT = re.compile("[\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")  # Shapes, dingbats and emoji.
+_OPENING = "([{“«《〈「『〔<"
 _LEANS_RIGHT = tuple("-–—/&+:;#@")
 _LEANS_LEFT = tuple("-–—/&+:;%®™.")
 
@@ -71,7 +72,7 @@ def _leans(keys: list[str], index: int) -> bool:
 
 
 def _brackets(title: Title) -> Iterator[Span]:
-    """Brackets and quotations. One that never closes runs to the end."""
+    """Brackets, quotations and words between two ornaments. A bracket that never closes runs to the end."""
     opened: list[int] = []
     quote = None
     for index, word in enumerate(title.words):
@@ -82,9 +83,11 @@ def _brackets(title: Title) -> Iterator[Span]:
                 opened.append(index)
             elif opened:
                 yield opened.pop(), index + 1
-        if quote is None and word[0] in "\"'‘":
+        if quote is None and (word[0] in "\"'‘" or _ORNAMENT.match(word)):
             quote = index
-        if quote is not None and word[-1] in "\"'’":
+            if len(word) == 1:
+                continue
+        if quote is not None and (word[-1] in "\"'’" or _ORNAMENT.match(word.rstrip("\ufe0f")[-1:])):
             yield quote, index + 1
             quote = None
     if opened:

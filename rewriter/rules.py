@@ -12,7 +12,7 @@ _NAME_WORDS = 3
 
 
 class Rules(Generator):
-    version = "rules-1"
+    version = "rules-2"
 
     def _rewrite(self, products: list[Product]) -> list[Rewrite]:
         return [_reorder(product) for product in products]

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from rewriter.chunks import Role
 from rewriter.ordering.features import Features, features
-from rewriter.ordering.proposals import Order, attributes_forward, propose
-from rewriter.ordering.reading import Labels, Reading, read
+from rewriter.ordering.labels import Labels
+from rewriter.ordering.proposals import Order, propose
+from rewriter.ordering.reading import Kind, Reading, read
 from rewriter.ordering.scorer import Scorer
 from rewriter.product import Product, Rewrite
 from rewriter.words import obstacle
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change in this package that can change a rewrite."""
 
 _CLEARLY_BETTER = 0.3
@@ -37,46 +39,59 @@ def choose(text: str, reading: Reading, scorer: Scorer) -> Rewrite:
         return scorer.score(after) - baseline, order, after
 
     ranked = sorted(map(judge, orders), reverse=True)
-    refined = attributes_forward(reading, ranked[0][1] if ranked and ranked[0][0] > 0 else original)
-    ranked = sorted([*ranked, *map(judge, refined)], reverse=True)
     # One order of each sort, so that a vote between two of them says something.
     varied: dict[tuple[float, ...], Order] = {}
     for _, order, after in ranked:
-        varied.setdefault((after.type_before_brand, after.brand_first, after.type_early, after.name_parted), order)
+        varied.setdefault((after.type_before_brand, after.brand_first, after.type_moved, after.renamed), order)
     texts = [_write(reading, order) for order in list(varied.values())[: _RUNNERS_UP + 1]]
     texts = [other for other in dict.fromkeys(texts) if other != text]
     if not texts or ranked[0][0] < _CLEARLY_BETTER:
         return Rewrite(text, reason=_why_kept(reading, before), runners_up=tuple(texts[:_RUNNERS_UP]))
-    gain, _, after = ranked[0]
+    gain, order, after = ranked[0]
     confidence = round(1 / (1 + math.exp(-gain)), 3)
-    return Rewrite(texts[0], confidence, _why_changed(reading, before, after), tuple(texts[1:]))
+    return Rewrite(texts[0], confidence, _why_changed(reading, order, before, after), tuple(texts[1:]))
 
 
 def _write(reading: Reading, order: Order) -> str:
     """Nothing up to the product type is set off by a separator that it did not have."""
-    opening = placed = 0
-    for start, stop in order:
-        placed += stop - start
-        if any(start <= kind.head < stop for kind in reading.kinds):
-            opening = placed
-            break
+    opening = _words(order).index(_leading_kind(reading, order).head) + 1 if reading.kinds else 0
     return reading.title.arrange(order, opening=opening)
+
+
+def _words(order: Order) -> list[int]:
+    return [index for span in order for index in range(*span)]
+
+
+def _leading_kind(reading: Reading, order: Order) -> Kind:
+    words = _words(order)
+    return min(reading.kinds, key=lambda kind: words.index(kind.head))
+
+
+def _lifts_a_fact(reading: Reading, order: Order) -> bool:
+    """Whether a fact has overtaken a later name for the product, a keyword or a describing word."""
+    words, overtaken = _words(order), -1
+    for start, _, role, *_ in reading.phrases:
+        if role in (Role.TYPE, Role.KEYWORD, Role.DESCRIPTION):
+            overtaken = max(overtaken, words.index(start))
+        elif role not in (Role.BRAND, Role.NAME, Role.FILLER) and words.index(start) < overtaken:
+            return True
+    return False
 
 
 def _why_kept(reading: Reading, original: Features) -> str:
     if not reading.kinds:
         return "No product type found"
-    return "Already in a good order" if original.type_early == reading.kinds[0].sure else "No order is clearly better"
+    return "Already in a good order" if original.type_early >= reading.kinds[0].sure else "No order is clearly better"
 
 
-def _why_changed(reading: Reading, before: Features, after: Features) -> str:
+def _why_changed(reading: Reading, order: Order, before: Features, after: Features) -> str:
     moves = []
     if after.brand_first > before.brand_first and reading.brand:
         moves.append(f'"{reading.title.text(*reading.brand)}" first')
-    if after.cuts and (after.type_depth < before.type_depth or after.category_early > before.category_early):
-        kind = reading.kinds[-1 if after.category_early > before.category_early else 0]
+    if after.type_moved:
+        kind = reading.phrases[_leading_kind(reading, order).phrase]
         moves.append(f'"{reading.title.text(kind.start, kind.stop)}" earlier')
-    if after.attributes_in_view > before.attributes_in_view or after.attributes_early > before.attributes_early:
+    if _lifts_a_fact(reading, order):
         moves.append("attributes earlier")
     if after.filler_in_view < before.filler_in_view:
         moves.append(f'"{reading.title.text(*reading.filler[0])}" last')

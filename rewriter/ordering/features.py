@@ -1,127 +1,109 @@
 """What is good and bad about one order of a title's words, as numbers for the scorer to weigh."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 from rewriter.chunks import Role
-from rewriter.ordering.proposals import Order, places
+from rewriter.ordering.fluency import run_on, stranded
+from rewriter.ordering.proposals import Order
 from rewriter.ordering.reading import Reading
 from rewriter.words import EARLY, VISIBLE
 
 _FAIRLY_EARLY = 54
-_NAMES_PRODUCT = (Role.TYPE, Role.KEYWORD)
-# How odd the first of two neighbours sounds once the second has gone ahead without it.
-_STRANDED: dict[tuple[int, int], float] = {
-    (Role.DESCRIPTION, Role.TYPE): 1.0,
-    (Role.DESCRIPTION, Role.DESCRIPTION): 0.8,
-    (Role.DESCRIPTION, Role.ATTRIBUTE): 0.4,
-    (Role.AUDIENCE, Role.TYPE): 1.0,
-    (Role.KEYWORD, Role.TYPE): 0.8,
-    (Role.TYPE, Role.TYPE): 1.0,
-}
+_FACTS = (Role.NAME, Role.AUDIENCE, Role.ATTRIBUTE, Role.DESCRIPTION, Role.COMPLEMENT)
 
 
 class Features(NamedTuple):
-    type_early: float
-    """The product type ends by character 35."""
-    type_depth: float
-    """How far in it ends, in hundreds of characters. Nothing is gained before the 32nd."""
-    figures_overtaken: float
-    """Sizes and other figures that the type has overtaken, up to three. Raters like this best."""
-    category_early: float
+    brand_first: float = 0
+    type_before_brand: float = 0
+    filler_in_view: float = 0
+    attributes_in_view: float = 0
+    """The facts within an ad's 70 characters, each counted by its chance of being core."""
+    attributes_early: float = 0
+    """The same, counting for less the later they come."""
+
+    type_early: float = 0
+    """A name for the product ends by character 35."""
+    type_depth: float = 0
+    """How far in the first name ends, in hundreds of characters. Nothing is gained before the 32nd."""
+    best_type_depth: float = 0
+    """The same for the best name."""
+    category_early: float = 0
     """The noun that the category names ends by character 35."""
-    brand_first: float
-    type_before_brand: float
-    filler_in_view: float
-    attributes_in_view: float
-    """Up to four."""
-    attributes_early: float
-    """Those ahead of the first repeated name for the product, up to three."""
-    changed: float
-    needless: float
+    type_moved: float = 0
+    slight: float = 0
+    """The type moves though it was fairly early."""
+    bare_type: float = 0
+    """The type moves as a single word."""
+    doubtful_type: float = 0
+    """The chance that what moves as the type is not one."""
+    renamed: float = 0
+    """A later name for the product overtakes the seller's first."""
+    figures_overtaken: float = 0
+    """Sizes and other figures that the type has overtaken, up to three. Raters like this best."""
+    displaced: float = 0
+    """Describing words and audiences that the type has overtaken in a title that read as a sentence."""
+    name_parted: float = 0
+    """A model name is cut off from its brand, or an unknown name loses the lead."""
+
+    changed: float = 0
+    needless: float = 0
     """Phrases move in a title so short that an ad shows all of it."""
-    slight: float
-    """The type moves though it was fairly early, which raters dislike as often as they like."""
-    cuts: float
-    doubtful_cuts: float
+    cuts: float = 0
+    """Those in a title that read as a sentence. A pile of keywords loses nothing by being cut."""
+    late_cuts: float = 0
+    """Those past the first separator, where the seller has put things in clauses."""
+    doubtful_cuts: float = 0
     """The chances, summed, that a cut falls inside a phrase."""
-    name_parted: float
-    """A model name is cut off from its brand or from the rest of itself."""
-    stranded: float
+    stranded: float = 0
     """A describing word loses its noun."""
-    displaced: float
-    """Describing words and audiences that the type has overtaken."""
-    orphaned: float
+    orphaned: float = 0
     """A "for ..." or "with ..." phrase is parted from what it follows."""
-    ragged_start: float
+    ragged_start: float = 0
     """The title now opens in lower case, or with "for ..." or "with ..."."""
-    run_on: float
+    run_on: float = 0
     """New neighbours that would be read as one phrase, or that say the same twice."""
 
 
 def features(reading: Reading, order: Order) -> Features:
-    title, roles, ends = reading.title, reading.roles, reading.ends
-    place = places(reading, order)
-    type_at = head = 0
-    early = depth = category_early = displaced = figures = named = slight = 0.0
-    if reading.kinds:
-        type_at, kind = min((place[kind.head] + len(title.words[kind.head]), kind) for kind in reading.kinds)
-        sure, head = reading.kinds[0].sure, kind.head
-        early, depth = sure * _earliness(type_at), sure * min(max(type_at, 32), 78) / 100
-        if (last := reading.kinds[-1]).in_category:
-            category_early = place[last.head] + len(title.words[last.head]) <= EARLY
-        behind = [index for index in range(kind.start) if place[index] > type_at]
-        overtaken = [roles[index] for index in behind]
-        figures = sum(roles[index] == Role.ATTRIBUTE and title.keys[index][0].isdigit() for index in behind)
-        named = Role.NAME in overtaken
-        content = [index for index in range(reading.kinds[0].head + 1) if roles[index] != Role.FILLER]
-        was_near = sum(ends[index + 1] - ends[index] for index in content) <= _FAIRLY_EARLY
-        slight = was_near and any(role not in (Role.FILLER, Role.BRAND) for role in overtaken)
-        displaced = overtaken.count(Role.DESCRIPTION) + 5 * overtaken.count(Role.AUDIENCE)
-    brand_at = place[reading.brand[0]] if reading.brand else -1
-    shown = sum(place[start] + ends[stop] - ends[start] <= VISIBLE + 1 for start, stop in reading.attributes)
-
+    place = _places(reading, order)
     # Lifting filler out parts nothing, and a separator marks a place where the seller had already stopped.
-    cuts = [cut for cut, _ in order if cut and Role.FILLER not in roles[cut - 1 : cut + 1]]
-    rough = [cut for cut in cuts if not title.separated(cut)]
-    parted = sum(roles[cut] == Role.NAME and roles[cut - 1] in (Role.BRAND, Role.NAME) for cut in rough)
-    opener = next((index for index, role in enumerate(roles) if role != Role.FILLER), 0)
-    names = [index for index, role in enumerate(roles) if role == Role.BRAND or (role == Role.NAME and index == opener)]
-    name_overtaken = brand_at < 0 and any(index < head and place[index] > type_at for index in names)
-    first = order[0][0]
-    lowered = title.words[first].islower() and not title.words[0].islower()
+    cuts = [cut for cut, _ in order if cut and Role.FILLER not in reading.labels.roles[cut - 1 : cut + 1]]
+    rough = [cut for cut in cuts if not reading.title.separated(cut)]
+    type_ends = [place[kind.head] + len(reading.title.words[kind.head]) for kind in reading.kinds]
+    type_at = min(type_ends, default=0)
     return Features(
-        type_early=early,
-        type_depth=depth,
-        figures_overtaken=min(figures, 3),
-        category_early=category_early,
-        brand_first=brand_at == 0,
-        type_before_brand=0 < type_at <= brand_at,
-        filler_in_view=_filler_in_view(reading, place, type_at),
-        attributes_in_view=min(shown, 4),
-        attributes_early=_attributes_early(reading, place, type_at),
-        changed=len(order) > 1,
-        needless=bool(cuts) and ends[-1] <= VISIBLE - 5,
-        slight=slight,
-        cuts=len(cuts),
-        doubtful_cuts=sum(1 - reading.opens[cut] for cut, _ in order),
-        name_parted=parted + 1.3 * name_overtaken + 0.4 * named,
-        stranded=_stranded(reading, order, [cut for cut in rough if place[cut - 1] > type_at]),
-        displaced=displaced,
-        orphaned=sum(1 if title.keys[cut] == "for" else 0.5 for cut in rough if roles[cut] == Role.COMPLEMENT),
-        ragged_start=first > 0 and (lowered or roles[first] == Role.COMPLEMENT),
-        run_on=_run_on(reading, order),
+        **_priorities(reading, place, type_at),
+        **(_type(reading, place, type_ends, rough) if type_ends else {}),
+        **(_damage(reading, order, cuts, rough) if len(order) > 1 else {}),
+        stranded=stranded(reading, order, [cut for cut in rough if place[cut - 1] > type_at]),
     )
 
 
-def _earliness(character: int) -> float:
-    return 1.0 if character <= EARLY else max(0.0, 0.7 - (character - EARLY) / 30)
+def _places(reading: Reading, order: Order) -> list[int]:
+    """The character at which each word starts in this order."""
+    ends = reading.ends
+    place, before = ends[:-1], 0
+    for start, stop in order:
+        if shift := before - ends[start]:
+            place[start:stop] = [end + shift for end in ends[start:stop]]
+        before += ends[stop] - ends[start]
+    return place
 
 
-def _attributes_early(reading: Reading, place: list[int], type_at: int) -> int:
-    repeats = (at for at, role in zip(place, reading.roles, strict=True) if at > type_at and role in _NAMES_PRODUCT)
-    first_repeat = min(repeats, default=reading.ends[-1])
-    return min(3, sum(place[start] < first_repeat for start, _ in reading.attributes))
+def _priorities(reading: Reading, place: list[int], type_at: int) -> dict[str, float]:
+    shown = early = 0.0
+    for start, _, role, core, size in reading.phrases:
+        if role in _FACTS and (end := place[start] + size - 1) < 100:
+            shown += core * (end <= VISIBLE)
+            early += core * (1 - end / 100)
+    brand_at = place[reading.brand[0]] if reading.brand else -1
+    return {
+        "brand_first": brand_at == 0,
+        "type_before_brand": 0 < type_at <= brand_at,
+        "filler_in_view": _filler_in_view(reading, place, type_at) if reading.filler else 0,
+        "attributes_in_view": shown,
+        "attributes_early": early,
+    }
 
 
 def _filler_in_view(reading: Reading, place: list[int], type_at: int) -> float:
@@ -131,28 +113,60 @@ def _filler_in_view(reading: Reading, place: list[int], type_at: int) -> float:
     for start, stop in reading.filler:
         if place[start] < content:
             weight = 1 if place[start] <= type_at else 0.5 if place[start] < VISIBLE else 0.2
-            worst = max(worst, weight * min(reading.sure[start:stop]))
+            worst = max(worst, weight * min(reading.labels.sure[start:stop]))
     return worst
 
 
-def _stranded(reading: Reading, order: Order, cuts: list[int]) -> float:
-    """A stranded word jars at the end of a clause, and hardly shows ahead of a pile of other keywords."""
-    roles, title = reading.roles, reading.title
-    total = 0.0
-    for (_, stop), (start, end) in pairwise([*order, (0, 0)]):
-        if stop in cuts:
-            piled = end - start >= 3 and roles[start] != Role.COMPLEMENT and title.words[start][0] not in "(["
-            piled = piled and not any(map(title.separated, range(start, start + 3)))
-            total += _STRANDED.get((roles[stop - 1], roles[stop]), 0) * (0.35 if piled else 1)
-    return total
+def _type(reading: Reading, place: list[int], type_ends: list[int], rough: list[int]) -> dict[str, float]:
+    kinds, phrases, roles = reading.kinds, reading.phrases, reading.labels.roles
+    named = list(zip(type_ends, kinds, strict=True))
+    type_at, kind = min(named)
+    found = {
+        "type_early": max(other.sure * _earliness(end) for end, other in named),
+        "type_depth": kinds[0].sure * _depth(type_at),
+        "best_type_depth": kinds[0].sure * _depth(type_ends[0]),
+        "category_early": any(end <= EARLY for end, other in named if other.in_category),
+    }
+    content = [phrase for phrase in phrases[: kind.phrase] if phrase.role != Role.FILLER]
+    if not (behind := [phrase for phrase in content if place[phrase.start] > type_at]):
+        return found
+    moved, overtaken = phrases[kind.phrase], [phrase.role for phrase in behind]
+    figures = sum(role == Role.ATTRIBUTE and reading.stems[start][0].isdigit() for start, _, role, *_ in behind)
+    parted = sum(roles[cut] == Role.NAME and roles[cut - 1] in (Role.BRAND, Role.NAME) for cut in rough)
+    opener = content[0]
+    unseated = opener == behind[0] and not reading.brand and roles[opener.start] in (Role.BRAND, Role.NAME)
+    return found | {
+        "type_moved": 1,
+        "slight": sum(phrase.size for phrase in (*content, moved)) <= _FAIRLY_EARLY,
+        "bare_type": moved.stop - moved.start == 1 and moved.start in rough,
+        "doubtful_type": 1 - kind.sure,
+        "renamed": Role.TYPE in overtaken,
+        "figures_overtaken": min(figures, 3),
+        "displaced": reading.prose * (overtaken.count(Role.DESCRIPTION) + 3 * overtaken.count(Role.AUDIENCE)),
+        "name_parted": parted + unseated + 0.3 * (Role.NAME in overtaken),
+    }
 
 
-def _run_on(reading: Reading, order: Order) -> float:
-    roles, title = reading.roles, reading.title
-    total = 0.0
-    for (_, stop), (start, _) in pairwise(order):
-        if roles[start] != Role.FILLER and not title.separated(start):
-            left, right = title.keys[stop - 1], title.keys[start]
-            total += left == right or (left[-1].isdigit() and right.isdigit())
-            total += 0.5 * (roles[stop - 1] == Role.COMPLEMENT)
-    return total
+def _earliness(character: int) -> float:
+    return 1.0 if character <= EARLY else max(0.0, 0.7 - (character - EARLY) / 30)
+
+
+def _depth(character: int) -> float:
+    return min(max(character, 32), 85) / 100
+
+
+def _damage(reading: Reading, order: Order, cuts: list[int], rough: list[int]) -> dict[str, float]:
+    title, (roles, _, opens, *_) = reading.title, reading.labels
+    clause = next((index for index, gap in enumerate(title.gaps) if len(gap) > 1), len(title))
+    first = order[0][0]
+    lowered = title.words[first].islower() and not title.words[0].islower()
+    return {
+        "changed": 1,
+        "needless": bool(cuts) and reading.ends[-1] <= VISIBLE - 5,
+        "cuts": reading.prose * len(cuts),
+        "late_cuts": sum(cut > clause for cut in cuts),
+        "doubtful_cuts": sum(1 - opens[cut] for cut, _ in order),
+        "orphaned": sum(1 if title.keys[cut] == "for" else 0.5 for cut in rough if roles[cut] == Role.COMPLEMENT),
+        "ragged_start": first > 0 and (lowered or roles[first] == Role.COMPLEMENT),
+        "run_on": run_on(reading, order),
+    }

@@ -1,147 +1,128 @@
-"""Orders of whole phrases that might be better than the seller's. The scorer decides whether one is."""
+"""Orders of whole phrases that might be better than the seller's. The scorer decides whether one is.
+
+Each has the same plan: an opening that ends in the product type, the facts that decide a purchase, the other phrases
+as the seller had them, and the filler. Phrases go by their numbers in the reading.
+"""
 
 from collections.abc import Iterator
-from itertools import product
 
 from rewriter.chunks import Role
-from rewriter.lexicon import COLOURS, MATERIALS
-from rewriter.ordering.reading import BOUNDARY, Kind, Reading
-from rewriter.words import EARLY, VISIBLE, Span, merged
+from rewriter.ordering.reading import Reading
+from rewriter.words import EARLY, Span, merged
 
 Order = tuple[Span, ...]
 
-_SECONDARY = (Role.TYPE, Role.KEYWORD, Role.DESCRIPTION)
-_OPENING_LIMIT = EARLY + 12
+_CORE = 0.5
+_SURE = 0.7
+_LONGEST_OPENING = EARLY + 12
+_MODIFIERS = (Role.NAME, Role.AUDIENCE, Role.ATTRIBUTE, Role.DESCRIPTION)
 
 
 def propose(reading: Reading) -> list[Order]:
     """Distinct orders, the original first."""
-    everything = (0, len(reading.title))
-    filler, brand = reading.filler, reading.brand
-    if brand and min(reading.opens[brand[0]], reading.opens[brand[1]]) < BOUNDARY:
-        brand = None  # It is part of a longer phrase.
-    late_brand = brand is not None and any(role != Role.FILLER for role in reading.roles[: brand[0]])
-    orders = [[everything], _without([everything], filler[:1]) + filler[:1]]
-    for front in ([], [brand]) if brand and late_brand else ([],):
-        lifted = sorted(filler + front)
-        plans = [[everything], *(plan for kind in reading.kinds for plan in _type_forward(reading, kind, lifted))]
-        orders += [front + _without(plan, lifted) + filler for plan in plans]
-    if brand and reading.kinds and brand[1] <= (kind := reading.kinds[0]).start:
+    phrases = reading.phrases
+    filler = [number for number, phrase in enumerate(phrases) if phrase.role == Role.FILLER]
+    content = [number for number, phrase in enumerate(phrases) if phrase.role != Role.FILLER]
+    maker = _maker(reading, content)
+    fronts = [[], maker]
+    for kind in reading.kinds:
+        before = [number for number in content if number < kind.phrase and number not in maker]
+        sequels = list(_sequels(reading, kind.phrase))
+        for modifiers in dict.fromkeys(map(tuple, _modifiers(reading, before, maker, kind.phrase))):
+            fronts += [[*maker, *modifiers, kind.phrase, *sequel] for sequel in sequels]
+    if reading.brand and reading.kinds and maker[:1] == content[:1]:
         # The opposite taste, for a scorer that has learned it from votes.
-        orders.append(_without([kind[:2], (0, kind.start), (kind.stop, everything[1])], filler) + filler)
-    return list(dict.fromkeys(tuple(merged(order)) for order in orders))
+        fronts.append([reading.kinds[0].phrase])
+    plans = dict.fromkeys(tuple(dict.fromkeys(front + content + filler)) for front in fronts)
+    orders = (tuple(merged([phrases[number][:2] for number in plan])) for plan in plans)
+    return list(dict.fromkeys([((0, len(reading.title)),), *orders]))
 
 
-def places(reading: Reading, order: Order) -> list[int]:
-    """The character at which each word starts in this order."""
-    ends = reading.ends
-    place, before = ends[:-1], 0
-    for start, stop in order:
-        if shift := before - ends[start]:
-            place[start:stop] = [end + shift for end in ends[start:stop]]
-        before += ends[stop] - ends[start]
-    return place
-
-
-def attributes_forward(reading: Reading, order: Order) -> list[Order]:
-    """The order with its next attributes, or else its hidden ones, ahead of the first repeated name for the product."""
-    roles, ends = reading.roles, reading.ends
-    if not reading.kinds or not reading.attributes or ends[-1] <= VISIBLE:
-        return []
-    words = [index for span in order for index in range(*span)]
-    place = places(reading, order)
-    at = min(words.index(kind.stop - 1) for kind in reading.kinds) + 1
-    while at < len(words) and (roles[words[at]] not in _SECONDARY or reading.opens[words[at]] < 0.8):
-        at += 1
-    repeats = [place[index] for index in words[at:] if roles[index] in (Role.TYPE, Role.KEYWORD)]
-    if len(repeats) < 2 or repeats[1] >= VISIBLE:
-        return []
-    buried = [span for span in reading.attributes if place[span[0]] > repeats[1] and _is_worth_moving(reading, *span)]
-    hidden = [(start, stop) for start, stop in buried if place[start] + ends[stop] - ends[start] > VISIBLE + 1]
-    before, after = (merged([(index, index + 1) for index in part]) for part in (words[:at], words[at:]))
-    return [
-        tuple(merged([*before, *moved, *_without(after, list(moved))]))
-        for moved in dict.fromkeys((tuple(hidden[:2]), tuple(buried[:2]), tuple(buried[:4])))
-        # A title in clauses has been put in order by its seller.
-        if moved and not any(map(reading.title.separated, range(moved[-1][1])))
-    ]
-
-
-def _is_worth_moving(reading: Reading, start: int, stop: int) -> bool:
-    """A figure, a colour, a material or a short feature, but not an aside in brackets or a lone adjective."""
-    word = reading.title.keys[start]
-    if reading.title.words[start][0] in "([":
-        return False
-    return 2 <= stop - start <= 4 or (stop - start == 1 and (not word.isalpha() or word in COLOURS | MATERIALS))
-
-
-def _type_forward(reading: Reading, kind: Kind, lifted: list[Span]) -> Iterator[list[Span]]:
-    """The title's opening, then the type with some words around it, then what was skipped, then the rest."""
-    title, roles, opens, ends = reading.title, reading.roles, reading.opens, reading.ends
-
-    def length(start: int, stop: int) -> int:
-        return sum(ends[last] - ends[first] for first, last in _without([(start, stop)], lifted))
-
-    if length(0, kind.head + 1) - 1 <= EARLY:
-        return
-    cuts = [index for index in range(kind.start) if opens[index] >= BOUNDARY and roles[index] != Role.FILLER]
-    starts = [kind.start]
-    for cut in reversed(cuts[-3:]):
-        if title.separated(starts[-1]) or roles[cut] in (Role.BRAND, Role.COMPLEMENT):
+def _maker(reading: Reading, content: list[int]) -> list[int]:
+    """The brand and the model name that follows it, or else a name that opens the title."""
+    phrases = reading.phrases
+    maker = [number for number in content if phrases[number].role == Role.BRAND]
+    for number in content[content.index(maker[0]) + 1 if maker else 0 :]:
+        if phrases[number].role != Role.NAME or (maker and reading.title.separated(phrases[number].start)):
             break
-        starts.append(cut)
-    stops = {kind.stop, _fitment_end(reading, kind.stop)}
-    branded = reading.brand[1] if reading.brand and reading.brand not in lifted else 0
-    for lead, start in product(cuts, starts):
-        if lead >= start or lead < branded <= start or length(0, lead) + length(start, kind.stop) > _OPENING_LIMIT:
-            continue
-        audience = _audience(reading, lead, start)
-        for stop in sorted(stops):
-            yield [(0, lead), (start, stop), (lead, start), (stop, len(title))]
-            if audience:
-                yield [
-                    (0, lead),
-                    audience,
-                    (start, stop),
-                    (lead, audience[0]),
-                    (audience[1], start),
-                    (stop, len(title)),
-                ]
+        maker.append(number)
+    return maker
 
 
-def _fitment_end(reading: Reading, start: int) -> int:
-    """Where a "for iPhone 13" after the type ends. Any other complement stays behind.
-
-    Taken along, it would capture what comes next: "Kayak with Oars 2-Person Inflatable".
-    """
-    title = reading.title
-    if start == len(title) or title.keys[start] not in ("for", "fits", "compatible") or title.separated(start):
-        return start
-    stop = next(index for index in range(start + 1, len(reading.opens)) if reading.opens[index] >= 0.7)
-    names_model = any(map(str.isdigit, title.text(start, stop)))
-    list_goes_on = title.separated(stop) and reading.roles[stop] == Role.COMPLEMENT
-    return stop if names_model and not list_goes_on else start
-
-
-def _audience(reading: Reading, first: int, last: int) -> Span | None:
-    """A "Men's" among the skipped words, which reads better before the type than after it."""
-    if Role.AUDIENCE not in reading.roles[first:last]:
-        return None
-    start = stop = reading.roles.index(Role.AUDIENCE, first)
-    while stop < last and reading.roles[stop] == Role.AUDIENCE:
-        stop += 1
-    return (start, stop) if min(reading.opens[start], reading.opens[stop]) >= BOUNDARY else None
+def _modifiers(reading: Reading, before: list[int], maker: list[int], kind: int) -> Iterator[list[int]]:
+    """Choices of the phrases that stay ahead of the type. A fact reads well after it too; other words do not."""
+    phrases = reading.phrases
+    taken = sum(phrases[number].size for number in (*maker, kind)) - 1
+    size = taken + sum(phrases[number].size for number in before)
+    if size <= _LONGEST_OPENING:
+        yield before
+    if size <= EARLY:
+        return
+    first_name = min(other.phrase for other in reading.kinds)
+    yield _most_needed(reading, before, kind, first_name, EARLY - taken)
+    if kind == first_name:
+        audience = [number for number in before if phrases[number].role == Role.AUDIENCE]
+        yield sorted({*audience, *_nearest(reading, before, EARLY - taken)})
+        describing = [number for number in before if phrases[number].role != Role.ATTRIBUTE]
+        yield describing
+        yield sorted({*describing, *before[-1:]})
 
 
-def _without(spans: list[Span], holes: list[Span]) -> list[Span]:
-    """The spans less the holes, which are sorted."""
-    if not holes:
-        return spans
-    left = []
-    for start, stop in spans:
-        for hole_start, hole_stop in holes:
-            if hole_start < stop and hole_stop > start:
-                left.append((start, max(start, hole_start)))
-                start = min(stop, hole_stop)
-        left.append((start, stop))
-    return left
+def _most_needed(reading: Reading, before: list[int], kind: int, first_name: int, room: int) -> list[int]:
+    phrases = reading.phrases
+    said = reading.stems[phrases[kind].start : phrases[kind].stop]
+    needs = {
+        number: core + (role == Role.AUDIENCE) + 0.3 * (role != Role.ATTRIBUTE) + 0.25 * (number == kind - 1)
+        for number in before
+        for start, _, role, core, _ in [phrases[number]]
+        if role in _MODIFIERS and core and reading.stems[start] not in said
+        # A fact that the seller put after a name for the product stays after it.
+        if number < first_name or role != Role.ATTRIBUTE
+    }
+    kept: list[int] = []
+    for number in sorted(needs, key=needs.__getitem__, reverse=True):
+        if needs[number] >= _CORE and (phrases[number].size <= room or phrases[number].role == Role.AUDIENCE):
+            kept.append(number)
+            room -= phrases[number].size
+    return sorted(kept)
+
+
+def _nearest(reading: Reading, before: list[int], room: int) -> list[int]:
+    """As many of the phrases that lead up to the type as fit, and one at least."""
+    kept: list[int] = []
+    for number in reversed(before):
+        room -= reading.phrases[number].size
+        if kept and room < 0:
+            break
+        kept.append(number)
+    return kept
+
+
+def _sequels(reading: Reading, kind: int) -> Iterator[list[int]]:
+    """Choices of what follows the type: only its "for iPhone 13", or the core facts too, or nearly all facts."""
+    phrases, title = reading.phrases, reading.title
+    tied = []
+    for number, (start, _, role, core, _) in enumerate(phrases[kind + 1 :], kind + 1):
+        if role != Role.COMPLEMENT or core < _CORE or title.separated(start) or title.keys[start] == "with":
+            break
+        tied.append(number)
+    yield tied
+    free = _free_facts(reading, kind)
+    # Last, as it would capture any fact after it: "Kayak with Oars 2-Person Inflatable".
+    complements = [number for number in free if phrases[number].role == Role.COMPLEMENT]
+    ending = [number for number in complements if phrases[number].core >= _CORE]
+    for least in (_CORE, 0.1):
+        yield tied + [number for number in free if phrases[number].core >= least and number not in complements] + ending
+
+
+def _free_facts(reading: Reading, kind: int) -> list[int]:
+    """The facts that can leave their neighbours. An aside in brackets or a later clause stays where it was put."""
+    title, free = reading.title, []
+    for number, (start, stop, role, core, _) in enumerate(reading.phrases):
+        if number > kind and title.separated(start):
+            break
+        if role in (Role.ATTRIBUTE, Role.COMPLEMENT) or (role in (Role.AUDIENCE, Role.NAME) and core >= _CORE):
+            sure = number < kind or sum(reading.labels.sure[start:stop]) >= _SURE * (stop - start)
+            if sure and title.words[start][0] not in "([":
+                free.append(number)
+    return free

@@ -15,27 +15,40 @@ _FILE = "scorer.json"
 # A difference in score is read as the log-odds that a rater prefers one order to the other. These were set
 # against blind, model-labelled votes on titles that no reported figure uses.
 PRIOR = Features(
-    type_early=0.8,
-    type_depth=-4.5,
-    figures_overtaken=0.4,
-    category_early=0.2,
-    brand_first=1.3,
+    brand_first=0.7,
     type_before_brand=-1.5,
-    filler_in_view=-2.5,
-    attributes_in_view=0.65,
-    attributes_early=0.45,
-    changed=0.0,
-    needless=-0.8,
-    slight=-0.3,
-    cuts=-0.2,
-    doubtful_cuts=-1.6,
-    name_parted=-1.9,
-    stranded=-0.8,
-    displaced=-0.25,
-    orphaned=-0.8,
+    filler_in_view=-2.0,
+    attributes_in_view=0.05,
+    attributes_early=0.5,
+    type_early=0.1,
+    type_depth=-1.9,
+    best_type_depth=-2.2,
+    category_early=0.6,
+    type_moved=-0.25,
+    slight=-0.1,
+    bare_type=-0.6,
+    doubtful_type=-1.0,
+    renamed=-0.5,
+    figures_overtaken=0.5,
+    displaced=-0.3,
+    name_parted=-1.0,
+    changed=0.25,
+    needless=-0.4,
+    cuts=-0.15,
+    late_cuts=-0.35,
+    doubtful_cuts=-1.0,
+    stranded=-0.25,
+    orphaned=-0.4,
     ragged_start=-0.5,
-    run_on=-0.7,
+    run_on=-0.8,
 )
+# Format 1 saved whole weights, which had started from these.
+_FORMAT_1 = {
+    "type_early": 0.8, "type_depth": -4.5, "figures_overtaken": 0.4, "category_early": 0.2, "brand_first": 1.3,
+    "type_before_brand": -1.5, "filler_in_view": -2.5, "attributes_in_view": 0.65, "attributes_early": 0.45,
+    "changed": 0.0, "needless": -0.8, "slight": -0.3, "cuts": -0.2, "doubtful_cuts": -1.6, "name_parted": -1.9,
+    "stranded": -0.8, "displaced": -0.25, "orphaned": -0.8, "ragged_start": -0.5, "run_on": -0.7,
+}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +71,13 @@ class Scorer:
         return Scorer(Features(*weights.round(4).tolist()))
 
     def save(self, folder: Path) -> None:
-        (folder / _FILE).write_text(json.dumps(self.weights._asdict(), indent=2) + "\n", encoding="utf-8")
+        """Only what votes have taught is kept, so that a model gains from a later release's prior."""
+        shifts = zip(Features._fields, np.subtract(self.weights, PRIOR).round(4).tolist(), strict=True)
+        learned = {name: shift for name, shift in shifts if shift}
+        (folder / _FILE).write_text(json.dumps({"learned": learned}, indent=2) + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Scorer":
-        """A feature that is newer than the folder takes its prior weight."""
         saved = json.loads((folder / _FILE).read_bytes())
-        return cls(Features(*(saved.get(name, prior) for name, prior in PRIOR._asdict().items())))
+        learned = saved["learned"] if "learned" in saved else {name: saved[name] - _FORMAT_1[name] for name in saved}
+        return cls(Features(*(round(prior + learned.get(name, 0), 4) for name, prior in PRIOR._asdict().items())))

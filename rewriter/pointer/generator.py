@@ -11,7 +11,7 @@ import torch
 from rewriter.generator import Generator
 from rewriter.hardware import Batcher, for_inference, pick_device
 from rewriter.ordering import choice
-from rewriter.ordering.reading import Labels
+from rewriter.ordering.labels import Labels
 from rewriter.ordering.scorer import Scorer
 from rewriter.pointer.beam import search, twins
 from rewriter.pointer.habits import Habits

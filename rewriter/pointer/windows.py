@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rewriter.ordering import choice
-from rewriter.ordering.reading import Labels
+from rewriter.ordering.labels import Labels
 from rewriter.ordering.scorer import Scorer
 from rewriter.pointer.pieces import Pieces, Table
 from rewriter.product import Product, Rewrite

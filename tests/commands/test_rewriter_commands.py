@@ -98,7 +98,7 @@ def test_evaluate_uses_the_files_own_shuffles(feed):
         "changed": 0,
         "same_words": 100,
         "type_early": {"titles": 1, "original": 100, "generated": 100},
-        "signature": "generator:rules-1|shuffles:file",
+        "signature": "generator:rules-2|shuffles:file",
     }
     assert "Acc_m (multi-level)      80.00%" in command("evaluate", feed, "--generator", "rules")[0]
 

@@ -1,5 +1,6 @@
 """From labels to the chosen order. The labels are written out here as a perfect model would give them."""
 
+import json
 from itertools import product as combinations
 
 import pytest
@@ -12,8 +13,9 @@ from rewriter.chunks import Role
 from rewriter.clues import Clues
 from rewriter.ordering.choice import choose_all
 from rewriter.ordering.features import features
+from rewriter.ordering.labels import Labels
 from rewriter.ordering.proposals import propose
-from rewriter.ordering.reading import Labels, read
+from rewriter.ordering.reading import read
 from rewriter.ordering.scorer import PRIOR, Scorer
 from rewriter.pointer.primer import parse_phrases, primer_titles
 from rewriter.words import obstacle, same_words
@@ -44,31 +46,32 @@ def rewritten(line, scorer=None, **columns):
 @pytest.mark.parametrize(
     ("line", "text", "reason"),
     [
-        ("f:Wow Deal b:Alto t:Gizmo a:Red", "Alto Gizmo Red Wow Deal", 'Put "Alto" first, "Wow Deal" last'),
+        ("f:Wow Deal B:Alto T:Gizmo A:Red", "Alto Gizmo Red Wow Deal", 'Put "Alto" first, "Wow Deal" last'),
+        ("d:★ f:Hot Sale d:★ T:Teapot", "Teapot ★ Hot Sale ★", 'Put "★ Hot Sale ★" last'),
         (
-            "b:Alto n:Ranger X2 a:26000 DPI a:Dual Mode a:RGB Backlit t:Gaming Mouse, a:Black",
+            "B:Alto N:Ranger X2 A:26000 DPI a:Dual Mode a:RGB Backlit T:Gaming Mouse, A:Black",
             "Alto Ranger X2 Gaming Mouse 26000 DPI Dual Mode RGB Backlit, Black",
             'Put "Gaming Mouse" earlier',
         ),
         (
-            "b:Alto u:Women's a:High Waist a:Floral Print a:Side Slit d:Casual t:Skirt",
-            "Alto Women's Casual Skirt High Waist Floral Print Side Slit",
-            'Put "Skirt" earlier',
+            "B:Alto U:Women's a:High Waist A:Floral Print a:Side Slit a:Elastic Back d:Casual T:Skirt",
+            "Alto Women's Casual Skirt High Waist Floral Print Side Slit Elastic Back",
+            'Put "Casual Skirt" earlier',
         ),
         (
-            "a:Genuine Leather a:Drop Resistant a:Magnetic t:Phone Case c:for iPhone 13 a:(not plus)",
-            "Phone Case for iPhone 13 Genuine Leather Drop Resistant Magnetic (not plus)",
+            "a:Genuine Leather a:Drop Resistant a:Card Slots A:Magnetic T:Phone Case C:for iPhone 13 a:(not plus)",
+            "Magnetic Phone Case for iPhone 13 Genuine Leather Drop Resistant Card Slots (not plus)",
             'Put "Phone Case" earlier',
         ),
         (
-            "b:Alto n:Explorer a:Two Person a:Puncture Resistant a:Vinyl t:Kayak c:with Aluminium Oars",
-            "Alto Explorer Two Person Kayak Puncture Resistant Vinyl with Aluminium Oars",
+            "B:Alto N:Explorer A:2 Person a:Puncture Resistant a:Double Valve A:Vinyl T:Kayak c:with Aluminium Oars",
+            "Alto Explorer Vinyl Kayak 2 Person Puncture Resistant Double Valve with Aluminium Oars",
             'Put "Kayak" earlier',
         ),
         (
-            "t:Camping Stove t:Gas Burner k:Picnic k:Hiking t:Outdoor Cooker k:Survival Gear t:Furnace "
-            "a:3000W a:Titanium",
-            "Camping Stove 3000W Titanium Gas Burner Picnic Hiking Outdoor Cooker Survival Gear Furnace",
+            "T:Camping Stove t:Gas Burner k:Picnic k:Hiking t:Outdoor Cooker k:Survival Gear t:Furnace "
+            "A:3000W a:Boxed A:Titanium",
+            "Camping Stove 3000W Titanium Gas Burner Picnic Hiking Outdoor Cooker Survival Gear Furnace Boxed",
             "Put attributes earlier",
         ),
     ],
@@ -82,19 +85,38 @@ def test_brand_and_type_come_early_and_filler_last(line, text, reason):
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("b:Alto a:Steel t:Water Bottle a:750 ml f:Hot Sale", "Already in a good order"),
-        ("b:Alto t:Welding Goggles a:Shade 5 a:Flip Front a:Vented t:Workshop Eyewear", "Already in a good order"),
+        ("B:Alto A:Steel T:Water Bottle A:750 ml f:Hot Sale", "Already in a good order"),
+        ("B:Alto T:Welding Goggles A:Shade 5 a:Flip Front a:Vented t:Workshop Eyewear", "Already in a good order"),
+        ("B:Alto T:Desk Lamp, a:Touch Control, a:Folding Arm, k:Home Office, A:12 W", "Already in a good order"),
         (
-            "a:Black a:Two Finger a:Anti Smudge k:Glove c:for Artists and Any t:Drawing Tablet",
+            "a:Black a:Two Finger a:Anti Smudge k:Glove c:for Artists and Any T:Drawing Tablet",
             "No order is clearly better",
         ),
-        ("n:Quiet Harbour Evenings a:Paperback", "No product type found"),
-        ("b:Alto n:Grand Northern Expedition Series t:Kayak", "No order is clearly better"),
+        ("N:Quiet Harbour Evenings A:Paperback", "No product type found"),
+        ("B:Alto N:Grand Northern Expedition Series T:Kayak", "No order is clearly better"),
     ],
 )
 def test_the_original_is_kept_unless_an_order_is_clearly_better(line, reason):
-    rewrite = rewritten(line, category="Eyewear")
+    rewrite = rewritten(line)
     assert (rewrite.text, rewrite.confidence, rewrite.reason) == (labelled(line)[0].title, None, reason)
+
+
+@pytest.mark.parametrize(
+    ("line", "whole"),
+    [
+        ("B:Alto a:Quick Dry a:Mesh Panels A:Long Sleeve a:Raglan Cut d:Motocross T:Jersey", "Motocross Jersey"),
+        ("B:Alto a:Tan Removal A:250 g a:Brown Sugar T:Body Scrub C:for Elbows, c:Knees", "for Elbows, Knees"),
+        ("B:Alto f:Brand A:2 m a:Carbon Fibre a:Cork Grip a:Six Guides T:Spinning Rod", "Alto Brand"),
+        ("A:4 Pcs a:Stitched N:Night n:Owls a:Double Mesh a:Washable T:Team Vests", "Night Owls"),
+        ("f:◤ b:Alto Life f:◢ a:Tempered a:Non Slip A:30 cm T:Chopping Board", "◤ Alto Life ◢"),
+        ("f:< n:kk9 f:> a:Soft Touch a:Raised Edge A:Matte Black T:Phone Case", "< kk9 >"),
+    ],
+)
+def test_no_proposal_parts_words_that_read_as_one(line, whole):
+    reading = read(*labelled(line))
+    texts = [reading.title.arrange(order) for order in propose(reading)]
+    assert len(texts) > 1
+    assert [text for text in texts if whole not in text] == []
 
 
 def test_the_brand_column_overrules_the_model():
@@ -139,11 +161,25 @@ def test_votes_teach_a_taste_and_others_teach_it_back():
     assert rewritten(unseen, taught(type_first, type_first=False)).text == "Ruma Yoga Mat 6 mm"
 
 
-def test_a_saved_scorer_loads_when_features_have_been_added(tmp_path):
-    (tmp_path / "scorer.json").write_text('{"cuts": -9}')
-    assert Scorer.load(tmp_path).weights == PRIOR._replace(cuts=-9)
+def test_a_saved_scorer_keeps_what_it_learned(tmp_path):
+    Scorer(PRIOR._replace(cuts=PRIOR.cuts - 2)).save(tmp_path)
+    assert json.loads((tmp_path / "scorer.json").read_text()) == {"learned": {"cuts": -2}}
+    assert Scorer.load(tmp_path).weights == pytest.approx(PRIOR._replace(cuts=PRIOR.cuts - 2))
+
+
+def test_a_scorer_of_format_1_keeps_what_it_learned(tmp_path):
+    (tmp_path / "scorer.json").write_text(
+        """{"type_early": 0.8, "type_depth": -4.5, "figures_overtaken": 0.4, "category_early": 0.2, "brand_first": -0.7,
+        "type_before_brand": 1.5, "filler_in_view": -2.5, "attributes_in_view": 0.65, "attributes_early": 0.45,
+        "changed": 0.0, "needless": -0.8, "slight": -0.3, "cuts": -0.2, "doubtful_cuts": -1.6, "name_parted": -1.9,
+        "stranded": -0.8, "displaced": -0.25, "orphaned": -0.8, "ragged_start": -0.5, "run_on": -0.7}"""
+    )
+    scorer = Scorer.load(tmp_path)
+    learned = PRIOR._replace(brand_first=PRIOR.brand_first - 2, type_before_brand=PRIOR.type_before_brand + 3)
+    assert scorer.weights == pytest.approx(learned)
+    assert rewritten("B:Ruma T:Yoga Mat A:6 mm", scorer).text == "Yoga Mat Ruma 6 mm"
 
 
 def test_every_primer_line_is_made_of_whole_phrases():
-    assert len(primer_titles()) > 600
+    assert len(primer_titles()) > 6000
     assert all(len(title) > 1 and all(phrase.bare.text for phrase in title) for title in primer_titles())
