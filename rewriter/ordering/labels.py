@@ -10,6 +10,10 @@ from rewriter.clues import Clues
 from rewriter.lexicon import wordlist
 from rewriter.words import Span
 
+HEAD = 0.5
+"""A noun names the product if it is at least this likely to."""
+
+_BY_CATEGORY_ALONE = 0.7
 _MODEL_CODE = re.compile(r"(?!uv)[a-z]+-?\d[\w-]*")
 _NOT_A_YEAR = re.compile(r"(?!20[0-3]\d$)[\d-]+")
 _HOLD_ATTRIBUTES = (Role.TYPE, Role.COMPLEMENT)
@@ -71,6 +75,9 @@ def corrected(clues: Clues, labels: Labels) -> Labels:
     for index in clues.in_category:
         if roles[index] in (Role.TYPE, Role.KEYWORD):
             heads[index] **= 0.5
+    # Where the model sees no product at all, the category's word for it will do.
+    if max(heads) < HEAD and clues.in_category and (kind := clues.product_type()) and kind[1] - 1 in clues.in_category:
+        heads[kind[1] - 1] = _BY_CATEGORY_ALONE
     return labels
 
 

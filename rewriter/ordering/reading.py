@@ -8,14 +8,13 @@ from typing import NamedTuple
 from rewriter.chunks import Role
 from rewriter.clues import Clues
 from rewriter.lexicon import AUDIENCES, PREPOSITIONS, wordlist
-from rewriter.ordering.labels import Labels, brand_span, corrected, filler_spans
+from rewriter.ordering.labels import HEAD, Labels, brand_span, corrected, filler_spans
 from rewriter.product import Product
 from rewriter.words import Span, Title, stem
 
 _BOUNDARY = 0.7
 """A title may be cut where a phrase is at least this likely to start. Beside the brand, less will do."""
 _BRAND_BOUNDARY = 0.4
-_HEAD = 0.5
 _AUDIENCES = frozenset(map(stem, AUDIENCES))
 
 
@@ -80,7 +79,7 @@ def _phrases(clues: Clues, labels: Labels, ends: list[int], brand: Span | None, 
             role = Role.FILLER
         elif roles[start] == Role.COMPLEMENT or clues.title.keys[start] in ("for", "with"):
             role = Role.COMPLEMENT
-        elif max(heads[start:stop]) >= _HEAD:
+        elif max(heads[start:stop]) >= HEAD:
             role = Role.TYPE
         elif brand and start == brand[0]:
             role = Role.BRAND

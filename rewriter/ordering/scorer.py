@@ -42,6 +42,10 @@ PRIOR = Features(
     ragged_start=-0.5,
     run_on=-0.8,
 )
+# How firmly each weight holds against votes. What comes first is a team's taste, and gives way readily. Were the costs
+# of cutting as free, votes for any one move would make the scorer fond of every cut.
+_TASTES = ("brand_first", "type_before_brand", "type_early", "attributes_in_view", "filler_in_view")
+_FIRMNESS = np.array([0.5 if name in _TASTES else 4 if name == "changed" else 30 for name in Features._fields])
 # Format 1 saved whole weights, which had started from these.
 _FORMAT_1 = {
     "type_early": 0.8, "type_depth": -4.5, "figures_overtaken": 0.4, "category_early": 0.2, "brand_first": 1.3,
@@ -63,11 +67,11 @@ class Scorer:
         start = np.array(self.weights)
         gaps = np.array([np.subtract(*pair, dtype=float) for pair in preferences]).reshape(-1, len(start))
         # A logistic loss curves by a quarter at most, so steps by this fixed bound cannot overshoot.
-        step = np.linalg.inv(gaps.T @ gaps / 4 + np.eye(len(start)))
+        step = np.linalg.inv(gaps.T @ gaps / 4 + np.diag(_FIRMNESS))
         weights = start
         for _ in range(300):
             wrong = (1 - np.tanh(gaps @ weights / 2)) / 2
-            weights = weights + step @ (gaps.T @ wrong - (weights - start))
+            weights = weights + step @ (gaps.T @ wrong - _FIRMNESS * (weights - start))
         return Scorer(Features(*weights.round(4).tolist()))
 
     def save(self, folder: Path) -> None:

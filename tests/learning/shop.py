@@ -22,6 +22,8 @@ def products(brands=("Norvik", "Alto", "Kesh")):
             "title": f"{brand} {colour} {material} {kind}",
             "brand": brand,
             "category": kind,
+            "color": colour,
+            "material": material,
             "new": f"{kind} {brand} {colour} {material}",
         }
         for brand, colour, material, kind in product(brands, ("Black", "Red"), ("Steel", "Cotton"), KINDS)

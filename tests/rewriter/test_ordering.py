@@ -123,6 +123,12 @@ def test_the_brand_column_overrules_the_model():
     assert rewritten("f:New Leaf t:Teapot", brand="New Leaf").text == "New Leaf Teapot"
 
 
+def test_the_category_names_the_product_where_the_model_sees_none():
+    line = "B:Alto A:2 m a:Powder Coated a:Twin Roller a:Wall Mounted a:Left Handed k:Mangle"
+    assert rewritten(line).reason == "No product type found"
+    assert rewritten(line, category="Laundry > Mangles").text.startswith("Alto Left Handed Mangle 2 m ")
+
+
 def test_an_attribute_column_overrules_the_model():
     assert rewritten("f:Best Blue t:Teapot").text == "Teapot Best Blue"
     assert rewritten("f:Best Blue t:Teapot", attributes={"Colour": "best blue"}).text == "Best Blue Teapot"
@@ -158,6 +164,7 @@ def test_votes_teach_a_taste_and_others_teach_it_back():
     assert rewritten(unseen).runners_up == ("Yoga Mat Ruma 6 mm",)
     type_first = taught(Scorer(), type_first=True)
     assert rewritten(unseen, type_first).text == "Yoga Mat Ruma 6 mm"
+    assert type_first.weights.cuts < 0
     assert rewritten(unseen, taught(type_first, type_first=False)).text == "Ruma Yoga Mat 6 mm"
 
 
