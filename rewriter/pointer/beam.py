@@ -5,7 +5,7 @@ from torch import Tensor
 
 from rewriter.pointer.network import NEVER, Memory, PointerNetwork
 
-UNCHANGED = 1.3
+UNCHANGED = 1.5
 """Added to the score of the order given. The habits know nothing of it, and would outvote the network."""
 
 
