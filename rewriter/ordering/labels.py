@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rewriter.bonds import bonds
 from rewriter.chunks import Role
-from rewriter.clues import Clues
+from rewriter.clues import Clues, is_year
 from rewriter.lexicon import wordlist
 from rewriter.words import Span
 
@@ -15,7 +15,6 @@ HEAD = 0.5
 
 _BY_CATEGORY_ALONE = 0.7
 _MODEL_CODE = re.compile(r"(?!uv)[a-z]+-?\d[\w-]*")
-_NOT_A_YEAR = re.compile(r"(?!20[0-3]\d$)[\d-]+")
 _HOLD_ATTRIBUTES = (Role.TYPE, Role.COMPLEMENT)
 # These sound like sales talk, but a buyer filters by them.
 _NOT_FILLER = {"used", "refurbished", "oem", "edition"}
@@ -97,15 +96,17 @@ def brand_span(clues: Clues, labels: Labels) -> Span | None:
 
 
 def filler_spans(clues: Clues, labels: Labels) -> list[Span]:
-    """Sellers put filler at the edges, so one that no list knows has to be surer in the middle of a title."""
+    """Filler that no list knows has to be surer as a title's first word, where a strange word is often the brand."""
     roles, sure, opens, *_ = labels
     if Role.FILLER not in roles:
         return []
+    keys = clues.title.keys
     marked = [
-        role == Role.FILLER and (chance == 1 or (chance > 0.7 and word not in _NOT_FILLER and not _is_code(word)))
-        for role, chance, word in zip(roles, sure, clues.title.keys, strict=True)
+        role == Role.FILLER and (chance == 1 or (chance > 0.45 and word not in _NOT_FILLER and not _is_code(word)))
+        for role, chance, word in zip(roles, sure, keys, strict=True)
     ]
-    for index, word in enumerate(clues.title.keys):
+    marked[0] = marked[0] and (sure[0] > 0.88 or is_year(keys[0]))
+    for index, word in enumerate(keys):
         if not any(map(str.isalnum, word)) and opens[index] * opens[index + 1] == 0:
             marked[index] = marked[index - 1] if opens[index] == 0 else marked[index + 1]  # An ornament of it.
     for start, stop in wordlist("names").find(clues.stems):
@@ -114,13 +115,12 @@ def filler_spans(clues: Clues, labels: Labels) -> list[Span]:
     return [
         (start, stop)
         for start, stop in _runs(marked)
-        if min(opens[start], opens[stop]) >= 0.25
-        and max(sure[start:stop]) > (0.85 if start == 0 or stop == len(roles) else 0.9)
+        if min(opens[start], opens[stop]) >= 0.25 and (max(sure[start:stop]) > 0.65 or is_year(keys[start]))
     ]
 
 
 def _is_code(word: str) -> bool:
-    return _NOT_A_YEAR.fullmatch(word) is not None
+    return any(map(str.isdigit, word)) and not is_year(word[:4]) and not word.endswith("%")
 
 
 def _runs(marked: list[bool]) -> list[Span]:

@@ -15,6 +15,8 @@ from rewriter.words import Span, Title, stem
 _BOUNDARY = 0.7
 """A title may be cut where a phrase is at least this likely to start. Beside the brand, less will do."""
 _BRAND_BOUNDARY = 0.4
+_LATER = 0.85
+"""How each further name for the product counts beside the one before it."""
 _AUDIENCES = frozenset(map(stem, AUDIENCES))
 
 
@@ -112,13 +114,13 @@ def _reads_on(clues: Clues, labels: Labels, index: int) -> bool:
 
 def _kinds(clues: Clues, labels: Labels, phrases: list[Phrase]) -> list[Kind]:
     """The best name for the product, the first, and the best that the category agrees with."""
-    ranked = []
+    ranked: list[tuple[float, Kind]] = []
     for number, (start, stop, role, core, _) in enumerate(phrases):
         if role == Role.TYPE:
             named = [index for index in clues.in_category if start <= index < stop]
             head = max(named or range(start, stop), key=labels.heads.__getitem__)
             sure = max(labels.heads[start:stop]) * (0.1 if _follows_another_product(clues, start) else 1)
-            ranked.append((sure * (0.3 + core), Kind(number, head, sure, bool(named))))
+            ranked.append((sure * (0.3 + core) * _LATER ** len(ranked), Kind(number, head, sure, bool(named))))
     best = [kind for _, kind in sorted(ranked, key=itemgetter(0), reverse=True)]
     first = [kind for _, kind in ranked[:1]]
     return list(dict.fromkeys(best[:1] + first + [kind for kind in best if kind.in_category][:1]))
