@@ -19,6 +19,7 @@ from annotations.studies.models import Baseline, PairKind, Study
 
 Family = tuple[str, str, str]
 CANDIDATE, BASELINE = "candidate_title", "baseline_title"
+MOST_LISTED = 5000
 
 
 def family_of(group: str, sku: str, title: str) -> Family:
@@ -137,12 +138,13 @@ def _match(run: Run, pairs: QuerySet, side: str) -> Iterator[tuple[int, int, int
         shown[family_of(*names)].append(pk)
     if not shown:
         return
-    near = Q(text__in=pairs.values(side))
-    if any(group for group, _, _ in shown):
-        near |= Q(product__group__in=pairs.exclude(product__group="").values("product__group"))
+    rewrites, groups = run.rewrites.filter(changed=True), {group for group, _, _ in shown} - {""}
+    # Lists, not subqueries: under an OR, PostgreSQL runs a large subquery again for every row.
+    if len(shown) <= MOST_LISTED:
+        skus = [sku for group, sku, _ in shown if not group]
+        rewrites = rewrites.filter(Q(product__sku__in=skus) | Q(product__group__in=groups))
     members: dict[Family, list[int]] = defaultdict(list)
     voters: dict[Family, set[int]] = defaultdict(set)
-    rewrites = run.rewrites.filter(near, changed=True)
     for pk, group, sku, old, new in rewrites.values_list(
         "product", "product__group", "product__sku", "product__title", "text"
     ):

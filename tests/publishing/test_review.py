@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from annotations.publishing import counts, proposals
+from annotations.publishing import counts, evidence, proposals
 from annotations.publishing.approving import decide, decide_all
 from annotations.publishing.evidence import family_of
 from annotations.publishing.proposals import ONLY, STATES, Review, Selection
@@ -61,6 +61,7 @@ def expected_marks(run, study):
 @pytest.mark.parametrize("seed", range(3))
 def test_votes_reach_the_same_families_by_page_and_by_filter(admin, seed, monkeypatch):
     monkeypatch.setattr(proposals, "STRETCH", 4)
+    monkeypatch.setattr(evidence, "MOST_LISTED", 5000 * (seed % 2))
     random, raters, kinds = Random(seed), make_raters(2), rows(4)
     products = [random.choice(kinds) | {"id": f"p{at}", "group": random.choice(["", "", "a", "b"])} for at in range(30)]
     for product in random.sample(products, 10):
