@@ -50,7 +50,8 @@ def measure(products: list[Product], model: Path | None, device: str) -> dict[st
     started = time.perf_counter()
     rewrites = generator.rewrite(products)
     rewritten = time.perf_counter()
-    tables = [Window(products[at : at + 2048]).table(generator.network.pieces) for at in range(0, len(products), 2048)]
+    sample = products[:20_000]
+    tables = [Window(sample[at : at + 1024]).table(generator.network.pieces) for at in range(0, len(sample), 1024)]
     encoded = time.perf_counter()
     for table in tables:
         generator.read(table)
@@ -61,7 +62,7 @@ def measure(products: list[Product], model: Path | None, device: str) -> dict[st
         "titles": len(products),
         "changed": sum(new.text != product.title for new, product in zip(rewrites, products, strict=True)),
         "titles_per_s": round(len(products) / (rewritten - started)),
-        "network_titles_per_s": round(len(products) / (labelled - encoded)),
+        "network_titles_per_s": round(len(sample) / (labelled - encoded)),
     }
 
 

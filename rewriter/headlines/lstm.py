@@ -4,6 +4,7 @@ import json
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,7 +70,8 @@ class Lstm(Network):
     def save(self, folder: Path) -> None:
         super().save(folder)
         (folder / _SHAPE).write_text(json.dumps(self._shape), encoding="utf-8")
-        save_model(self, str(folder / WEIGHTS))
+        # On a GPU, cuDNN keeps an LSTM's weights as views of one buffer, which safetensors refuses.
+        save_model(deepcopy(self).cpu(), str(folder / WEIGHTS))
 
     def spell(self, token: str) -> Pieces:
         """An unknown word gets a number of its own, past the vocabulary, by which the pointer can find it."""

@@ -40,7 +40,7 @@ class PointerGenerator(Generator):
         on_gpu = device.type == "cuda"
         self._batcher = Batcher(1024 if on_gpu else 64)
         self._recovery_batcher = Batcher(256 if on_gpu else 32)
-        self.workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0)) - 1) if on_gpu and sys.platform == "linux" else 0
+        self.workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0))) if on_gpu and sys.platform == "linux" else 0
         """Processes that share a large call. A GPU labels titles far faster than one core can choose their orders."""
 
     @classmethod
@@ -74,8 +74,10 @@ class PointerGenerator(Generator):
         return [recovered.get(title, title) for title in titles]
 
     def _rewrite(self, products: list[Product]) -> list[Rewrite]:
-        windows = [Window(products[start : start + _WINDOW]) for start in range(0, len(products), _WINDOW)]
-        if self.workers > 1 and len(windows) >= 4:
+        shared = self.workers > 1 and len(products) > 3 * _WINDOW
+        size = _WINDOW // 2 if shared else _WINDOW  # Small tasks let the workers finish together.
+        windows = [Window(products[start : start + size]) for start in range(0, len(products), size)]
+        if shared:
             return rewrite_in_workers(windows, self.network.pieces, self.read, self.scorer, self.workers)
         return [
             rewrite

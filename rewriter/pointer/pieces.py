@@ -30,7 +30,8 @@ class Batch(NamedTuple):
     @classmethod
     def of(cls, table: Table, device: torch.device) -> "Batch":
         filled = np.count_nonzero(table[:, 1].any(0))
-        ids, codes = torch.from_numpy(table[..., :filled]).to(device, torch.long).unbind(1)
+        # Copied by numpy and widened on the device: torch's CPU threads, once woken, spin on cores that workers need.
+        ids, codes = torch.from_numpy(table[..., :filled].copy()).to(device).long().unbind(1)
         owners = codes // SHAPES
         return cls(ids, codes % SHAPES, owners, owners.amax(1), most_tokens(table))
 

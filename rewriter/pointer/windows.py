@@ -65,6 +65,7 @@ class _Worker:
     @classmethod
     def start(cls, windows: list[Window], pieces: Pieces, scorer: Scorer) -> None:
         gc.freeze()  # A collection would write to, and so copy, every page of the parent's objects.
+        gc.set_threshold(100_000)
         cls.windows, cls.pieces, cls.scorer = windows, pieces, scorer
 
     @classmethod
