@@ -59,7 +59,7 @@ def test_leftovers_are_out_of_reach(studies, admin, rater, api_of):
     delete(study)
     study.pk = pk
     assert (cast(study, rater, card, "same", revision=2), Vote.objects.count()) == ("unknown", 31)
-    assert api_of(admin).post(f"/api/decisions/{decision.pk}/withdraw/").status_code == 400
+    assert api_of(admin).post(f"/api/decisions/{decision.pk}/withdraw/").status_code == 404
 
 
 @pytest.mark.django_db(transaction=True)

@@ -14,6 +14,7 @@ from rest_framework.views import APIView
 from annotations.accounts.access import ADMINS, ANALYSTS, signed_in
 from annotations.catalogue.models import Catalogue
 from annotations.generation.api import RunSerializer
+from annotations.leftovers import living
 from annotations.publishing import approving, files, history, ids, releases
 from annotations.publishing import serializers as forms
 from annotations.publishing.feed_urls import revoke_feed_url
@@ -103,7 +104,7 @@ class Decisions(Step, generics.ListAPIView):
 class Withdraw(Step):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, pk: int) -> Response:
-        approving.withdraw(decision=get_object_or_404(Decision, pk=pk), user=signed_in(request))
+        approving.withdraw(decision=get_object_or_404(living(Decision), pk=pk), user=signed_in(request))
         return Response(status=204)
 
 

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotations.accounts.access import ADMINS, ANALYSTS, PUBLIC, allow, signed_in
 from annotations.catalogue.browsing import window_of
 from annotations.catalogue.models import Catalogue
+from annotations.leftovers import living
 from annotations.paging import page_of
 from annotations.publishing import feed_urls, files, history, ids, releases
 from annotations.publishing.approving import withdraw
@@ -54,7 +55,7 @@ def decisions(request: HttpRequest, pk: int) -> HttpResponse:
 @allow(ADMINS)
 @require_POST
 def withdraw_decision(request: HttpRequest, pk: int) -> HttpResponse:
-    withdraw(decision=(decision := get_object_or_404(Decision, pk=pk)), user=signed_in(request))
+    withdraw(decision=(decision := get_object_or_404(living(Decision), pk=pk)), user=signed_in(request))
     messages.success(request, f"Withdrawn: {decision.text}")
     return redirect("publishing:decisions", decision.catalogue_id)
 
