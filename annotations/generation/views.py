@@ -25,7 +25,7 @@ CHART_WIDTH, CHART_HEIGHT = 560, 160
 def advice(request: HttpRequest, pk: int) -> HttpResponse:
     """The part of a batch's page that judges its titles and offers the generator that fits."""
     batch = get_object_or_404(Batch, pk=pk, ready=True)
-    health = remembered(("health", batch.pk, batch.created_at), lambda: health_of(batch))
+    health = remembered(("health", batch), lambda: health_of(batch))
     form = RunForm(batch=batch)
     model = form.models.filter(batches__catalogue=batch.catalogue).order_by("-pk").first()
     wants_model = health.recommended == Method.MODEL

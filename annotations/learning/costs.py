@@ -50,7 +50,7 @@ def cost_lessons(catalogue: Catalogue) -> Iterator[Lesson]:
     for study in Study.objects.filter(batch__catalogue=catalogue).select_related("batch").order_by("-pk"):
         if not np.isnan(_costs(dict.fromkeys(study.batch.attribute_names, "1"))).any():
             run = study.candidate
-            yield from remembered(("cheap titles", run.pk, run.created_at), partial(list, _from_columns(run)))
+            yield from remembered(("cheap titles", run), partial(list, _from_columns(run)))
             break
 
 
@@ -59,7 +59,7 @@ def _from_experiment(experiment: Experiment) -> list[Lesson]:
     buyers = (experiment.results or {}).get("cpb_from")  # the column that its Table 5 counts buyers by
     if not (first and second and buyers and (batch := experiment.catalogue.newest_batch())):
         return []
-    key = ("cheaper titles", first.pk, second.pk, second.created_at, buyers, batch.pk)
+    key = ("cheaper titles", first, second, buyers, batch)
     return remembered(key, lambda: list(_from_reports(first, second, buyers, batch)))
 
 

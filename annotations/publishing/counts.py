@@ -18,7 +18,7 @@ def count_states(run: Run) -> dict[str, int]:
     in_bulk, singly = [pk for pk, _, _ in bulk], rulings.filter(selection__isnull=True)
     made_in_bulk = Decision.objects.filter(ruling__in=in_bulk)
 
-    key = ("states", run.pk, run.created_at, run.total, bulk)
+    key = ("states", run, run.total, bulk)
     counts = remembered(key, lambda: _count(run, made_in_bulk.exclude(ended_by__in=in_bulk)))
     counts.update(_count(run, Decision.objects.standing().filter(ruling__in=singly)))
     counts.subtract(_count(run, made_in_bulk.filter(ended_by__in=singly)))

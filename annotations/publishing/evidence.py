@@ -109,7 +109,7 @@ class Evidence:
         opened = Baseline.objects.filter(study__batch__catalogue=run.batch.catalogue_id, study__opened_at__isnull=False)
         for baseline in opened.select_related("study").defer("study__among"):
             for side in (CANDIDATE, BASELINE) if baseline.run_id else (CANDIDATE,):
-                topic = ("links", baseline.pk, side, run.pk, run.total)
+                topic = ("links", baseline.pk, side, run, run.total)
                 found.append((baseline, side, about_pairs(baseline.study, topic, partial(_link, run, baseline, side))))
         return found
 

@@ -31,7 +31,7 @@ def sampled_pairs(study: Study) -> QuerySet[Pair]:
 
 def about_pairs(study: Study, topic: tuple, read: Callable[[], Result]) -> Result:
     """Something that depends on the study's pairs and not on its votes."""
-    key = (*topic, study.pk, study.opened_at, study.pair_count, study.unchanged_count)
+    key = (*topic, study, study.opened_at, study.pair_count, study.unchanged_count)
     return remembered(key, read) if study.opened_at else read()
 
 
