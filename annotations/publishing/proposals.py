@@ -115,13 +115,13 @@ class Review:
                 if proposal.family in rows:
                     rows[proposal.family].variants += 1
                 elif len(rows) == size:
-                    return self._to_show(list(rows.values())), proposal.id - 1
+                    return self.to_show(list(rows.values())), proposal.id - 1
                 else:
                     rows[proposal.family] = proposal
             variants_may_follow = found and found[-1].group and found[-1].id == last
             if time.monotonic() > deadline and last < self.ids[-1] and not variants_may_follow:
-                return self._to_show(list(rows.values())), last
-        return self._to_show(list(rows.values())), None
+                return self.to_show(list(rows.values())), last
+        return self.to_show(list(rows.values())), None
 
     @cached_property
     def ids(self) -> range:
@@ -135,6 +135,15 @@ class Review:
         for proposal in proposals:
             proposal.votes = marks.get(proposal.id, "")
 
+    def to_show(self, proposals: list[Proposal]) -> list[Proposal]:
+        """With their votes and pictures. This may read every study of the catalogue, so hold no lock."""
+        self.mark_votes(proposals)
+        images = BatchImage.objects.filter(batch=self.run.batch_id, source__in={each.image for each in proposals})
+        pictures = dict(images.values_list("source", "picture"))
+        for proposal in proposals:
+            proposal.picture = pictures.get(proposal.image)
+        return proposals
+
     def family(self, sku: str) -> list[Proposal]:
         """This product's proposal, then its variants'. Empty if the run kept its title."""
         products = self.run.batch.products
@@ -144,7 +153,7 @@ class Review:
             variants = products.filter(group=lead.group, title=lead.title).exclude(pk=lead.pk)
             found += self._read(list(variants.values_list("pk", flat=True)))
         found[0].variants = len(found) - 1
-        return self._to_show(found)
+        return found
 
     def _narrowed(self, selection: Selection) -> QuerySet[Rewrite]:
         rewrites, standing = self._rewrites, self._decisions.standing()
@@ -198,12 +207,4 @@ class Review:
             proposals.append(
                 Proposal(self, pk, sku, group, image, text, further, confidence, product, original, own, rival)
             )
-        return proposals
-
-    def _to_show(self, proposals: list[Proposal]) -> list[Proposal]:
-        self.mark_votes(proposals)
-        images = BatchImage.objects.filter(batch=self.run.batch_id, source__in={each.image for each in proposals})
-        pictures = dict(images.values_list("source", "picture"))
-        for proposal in proposals:
-            proposal.picture = pictures.get(proposal.image)
         return proposals

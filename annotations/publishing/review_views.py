@@ -77,7 +77,7 @@ def decide_one(request: HttpRequest, pk: int) -> HttpResponse:
         context |= {"error": error, "draft": edit}
     if not (family := review.family(sku)):
         raise Http404
-    return render(request, "publishing/proposal.html", context | {"row": family[0]})
+    return render(request, "publishing/proposal.html", context | {"row": review.to_show(family)[0]})
 
 
 @allow(ADMINS)

@@ -4,7 +4,12 @@ from collections import Counter, defaultdict
 from random import Random
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from annotations.generation.models import Run
+from annotations.generation.runs import delete_run
+from annotations.leftovers import sweep_leftovers
 from annotations.publishing import counts, evidence, proposals
 from annotations.publishing.approving import decide, decide_all
 from annotations.publishing.evidence import family_of
@@ -86,6 +91,29 @@ def test_votes_reach_the_same_families_by_page_and_by_filter(admin, seed, monkey
                 for only in ONLY.keys() - {"flagged"}:
                     fitting = [each.id for each in found if state in ("", each.state) and only in ("", each.votes)]
                     assert [each.id for each in everything(review, Selection(state, only))] == fitting
+
+
+def test_a_run_that_takes_an_earlier_runs_id_after_a_restore_gets_none_of_its_votes(rater):
+    study = make_study(3, raters=[rater])
+    vote_all(study, rater)
+    earlier, later = make_run(study.batch), make_run(study.batch, "other")
+    pk = earlier.pk
+    assert Review(earlier, study).evidence.voted.good_families == 3
+    delete_run(run=earlier)
+    sweep_leftovers()
+    later.rewrites.update(run=pk)
+    Run.objects.filter(pk=later.pk).update(id=pk)
+    assert Review(Run.objects.get(pk=pk), study).evidence.voted.good_families == 0
+
+
+def test_a_ruling_reads_no_study_under_its_lock_and_its_row_still_shows_the_votes(admin, rater, client_of):
+    study = make_study(3, raters=[rater])
+    vote_all(study, rater)
+    with CaptureQueriesContext(connection) as queries:
+        decide(review=Review(study.candidate, study), sku="p0", action="approve", user=admin)
+    assert not [query for query in queries if "annotations_pair" in query["sql"]]
+    row = client_of(admin).post(f"/runs/{study.candidate_id}/review/one/", {"id": "p1", "action": "approve"})
+    assert "Voted Good" in row.text
 
 
 def test_the_page_speaks_of_headlines_where_it_shows_them(admin, client_of):
