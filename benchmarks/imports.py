@@ -89,7 +89,6 @@ def run(data: Path | None) -> dict[str, Any]:
     with django_in_process(), tempfile.TemporaryDirectory() as folder:
         from django.core.files import File
         from django.db import connection
-        from django.test import Client
 
         from annotations.accounts.people import add_person
         from annotations.catalogue.models import Batch
@@ -117,8 +116,9 @@ def run(data: Path | None) -> dict[str, Any]:
 
         million = Batch.objects.latest("pk")
         result["preview_1m_s"] = seconds(lambda: read_preview(million))
-        client = Client(HTTP_HOST="127.0.0.1")
-        client.force_login(admin, backend="django.contrib.auth.backends.ModelBackend")
+        from benchmarks.raters import signed_in_client
+
+        client = signed_in_client(admin)
 
         def page_ms(**query: Any) -> int:
             def load() -> None:

@@ -69,7 +69,8 @@ def advance(study: Study, *, rounds: int, ranks: int, seats: int) -> None:
                 SELECT gen_random_uuid(), (%s::bigint[])[(rank + round) %% %s + 1], id, 'real', true, '', 'voted',
                     1, (ARRAY['right', 'same', 'left'])[score + 2], score,
                     CASE WHEN draw %% 20 = 0 THEN '["Clearer"]' ELSE '[]' END::jsonb, '',
-                    CASE WHEN draw %% 100 = 1 THEN regexp_replace(candidate_title, '(\\S+) (.*)', '\\2 \\1') ELSE '' END,
+                    CASE WHEN draw %% 100 = 1 THEN regexp_replace(candidate_title, '(\\S+) (.*)', '\\2 \\1')
+                        ELSE '' END,
                     now(), false
                 FROM annotations_pair, generate_series(0, 2) AS round,
                     LATERAL (SELECT abs(hashint4(rank * 3 + round) %% 1000) AS draw) AS draws,

@@ -83,12 +83,11 @@ def _add_votes(pairs: list[int], seats: list[int]) -> None:
 
 def session_of(user: "User") -> requests.Session:
     from django.conf import settings
-    from django.test import Client
 
     from annotations.accounts.tokens import create_token
+    from benchmarks.raters import signed_in_client
 
-    client, session = Client(), requests.Session()
-    client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+    client, session = signed_in_client(user), requests.Session()
     session.trust_env = False
     session.cookies[settings.SESSION_COOKIE_NAME] = client.cookies[settings.SESSION_COOKIE_NAME].value
     session.headers["Authorization"] = f"Bearer {create_token(user=user, name='benchmark')[1]}"

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from benchmarks.title_data import any_default_model, model_store, titles_or_invented
+from benchmarks.title_data import WARM_UP, any_default_model, model_store, titles_or_invented
 from rewriter import load
 
 PEER = "google-t5/t5-small"
@@ -25,7 +25,7 @@ def run(data: Path | None) -> dict[str, Any]:
     products = titles_or_invented(data, "recovery", 5000)
     titles = [product.title for product in products]
     sample = titles[:: max(1, len(titles) // PEER_TITLES)]
-    warm_up = ["Hot Sale Portable Folding Lightweight Aluminium Camping Chair"]
+    warm_up = [WARM_UP]
     with model_store() as store:
         generator = load(any_default_model(store, data), device="cpu")
         peer = _peer(store / "ctranslate2", torch.get_num_threads())

@@ -12,8 +12,10 @@ import json
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
 from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +44,9 @@ def measure(products: list[Product], model: Path | None, device: str) -> dict[st
 
     on_gpu = pick_device(device).type == "cuda"
     products = list({product.title: product for product in products}.values())
-    with tempfile.TemporaryDirectory() as scratch:
-        generator = load(model or _stand_in(Path(scratch)), device=device)
+    # Trained in a process of its own, as a real model is: the one that is timed has only loaded it.
+    with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, get_context("spawn")) as trainer:
+        generator = load(model or trainer.submit(_stand_in, Path(scratch)).result(), device=device)
     if not isinstance(generator, PointerGenerator):
         raise RewriterError("--model must be a pointer model.")
     generator.rewrite(list(islice(invented_titles(seed=1), len(products) // 20)))

@@ -1,4 +1,4 @@
-"""Memory while the default generator rewrites 100,000 distinct titles, in calls of 2,000 as a worker makes them.
+"""Memory while the default generator rewrites 100,000 distinct titles, in calls of 2,000.
 
 It runs in a fresh process, whose resident size is read after every call. The titles are those of train.csv, or
 invented ones without --data. Flat means that the last tenth of the run needs no more than the third.

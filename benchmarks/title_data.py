@@ -5,6 +5,7 @@ Set TITLELAB_BENCH_MODELS to a folder to keep the models, and to use them again 
 
 import csv
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ from rewriter.cleaning import clean_title
 from rewriter.pointer.primer import primer_examples
 from rewriter.settings import TrainSettings
 from rewriter.training import train
+
+WARM_UP = "Hot Sale Portable Folding Lightweight Aluminium Camping Chair"
 
 
 def read_titles(data: Path | None, name: str) -> list[Product]:
@@ -57,7 +60,7 @@ def model_store() -> Iterator[Path]:
 
 def trained(folder: Path, corpus: Callable[[], Iterable[Product]], settings: TrainSettings) -> Path:
     if not folder.exists():
-        print(f"Training {folder.name} for {settings.minutes:g} minutes")
+        print(f"Training {folder.name} for {settings.minutes:g} minutes", file=sys.stderr)
         train(corpus, folder, settings)
     return folder
 

@@ -12,13 +12,13 @@ from typing import Any
 
 from benchmarks.harness import django_in_process, up
 from benchmarks.services import until
-from benchmarks.title_data import any_default_model, model_store, titles_or_invented
+from benchmarks.title_data import WARM_UP, any_default_model, model_store, titles_or_invented
 from rewriter import Product, load
 
 
 def run(data: Path | None) -> dict[str, Any]:
     products = titles_or_invented(data, "recovery", 5000)
-    warm_up = [Product("Hot Sale Portable Folding Lightweight Aluminium Camping Chair")]
+    warm_up = [Product(WARM_UP)]
     with model_store() as store, django_in_process() as environment:
         from annotations.generation.training import add_model
 

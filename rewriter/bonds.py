@@ -9,10 +9,17 @@ from rewriter.words import Span, Title
 
 _NUMBER = re.compile(r"[#$€£₹]?\d[\d.,/x×*+\-–~]*\+?|[½¼¾]|one|two|three|four|five|six")
 _MEASURE = re.compile(r"\d[\d.,/x×*+\-–~]*([a-z%]+)")
-_BRACKET = re.compile(r"""[(\[{“«《〈「『〔]|^<(?![\d=])|[)\]}”»》〉」』〕]|>$""")
+_BRACKET = re.compile(r"""[(\[{“«《〈「『〔]|[)\]}”»》〉」』〕]""")
 _RUN_TOGETHER = re.compile(r"\D,|,\D")  # In "Black,Solid Wood" a phrase starts in the middle of a word.
-_ORNAMENT = re.compile("[\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff]")  # Shapes, dingbats and emoji.
-_OPENING = "([{“«《〈「『〔<"
+_ORNAMENTS = "\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff"  # Shapes, dingbats and emoji.
+_OPENS_ORNAMENT = re.compile(f"[<{_ORNAMENTS}]")
+_CLOSES_ORNAMENT = re.compile(f"[>{_ORNAMENTS}]\ufe0f?$")
+_OPENING = "([{“«《〈「『〔"
+# Every word of letters alone that can lean on another, or be leaned on. Most words are none of these.
+_LEANING = frozenset().union(
+    lexicon.CONNECTORS, lexicon.ARTICLES, lexicon.PREPOSITIONS, lexicon.UNITS, lexicon.SPEC_NOUNS, lexicon.NUMBERED,
+    lexicon.MODEL_SUFFIXES,
+)  # fmt: skip
 _LEANS_RIGHT = tuple("-–—/&+:;#@")
 _LEANS_LEFT = tuple("-–—/&+:;%®™.")
 
@@ -22,18 +29,20 @@ def bonds(clues: Clues) -> list[bool]:
     title = clues.title
     keys, words = title.keys, title.words
     bound = [False] * len(title)
+    plain = [word.isalpha() and key not in _LEANING for word, key in zip(words, keys, strict=True)]
     for index in range(1, len(title)):
         before = words[index - 1]
         if before.endswith(_LEANS_RIGHT) or words[index].startswith(_LEANS_LEFT):
             bound[index] = True
-        elif title.separated(index):
+        elif index in title.breaks:
             bound[index] = title.gaps[index][1] in "-–" and keys[index - 1][0].isdigit() and is_number(keys[index])
-        else:
+        elif not (plain[index - 1] and plain[index]):
             bound[index] = _leans(keys, index) or ("," in before and _RUN_TOGETHER.search(before) is not None)
     for _, stop in clues.filler:
         if stop < len(title) and keys[stop].isdigit():
             bound[stop] = False  # "New 7034" is no name with its number.
-    for start, stop in filter(None, (*_brackets(title), *_fitments(title), *clues.attributes, clues.brand)):
+    wholes = (*_brackets(title), *_ornaments(title), *_fitments(title), *clues.attributes, clues.brand)
+    for start, stop in filter(None, wholes):
         bound[start + 1 : stop] = [True] * (stop - start - 1)
     return bound
 
@@ -72,7 +81,7 @@ def _leans(keys: list[str], index: int) -> bool:
 
 
 def _brackets(title: Title) -> Iterator[Span]:
-    """Brackets, quotations and words between two ornaments. A bracket that never closes runs to the end."""
+    """Brackets and quotations. A bracket that never closes runs to the end."""
     opened: list[int] = []
     quote = None
     for index, word in enumerate(title.words):
@@ -83,15 +92,26 @@ def _brackets(title: Title) -> Iterator[Span]:
                 opened.append(index)
             elif opened:
                 yield opened.pop(), index + 1
-        if quote is None and (word[0] in "\"'‘" or _ORNAMENT.match(word)):
+        if quote is None and word[0] in "\"'‘":
             quote = index
-            if len(word) == 1:
-                continue
-        if quote is not None and (word[-1] in "\"'’" or _ORNAMENT.match(word.rstrip("\ufe0f")[-1:])):
+        if quote is not None and (len(word) > 1 or quote < index) and word[-1] in "\"'’":
             yield quote, index + 1
             quote = None
     if opened:
         yield opened[0], len(title)
+
+
+def _ornaments(title: Title) -> Iterator[Span]:
+    """The words between two ornaments, or between "<" and ">". Either mark alone is only a word."""
+    start = None
+    for index, word in enumerate(title.words):
+        if word.isalnum():
+            continue
+        if start is None and _OPENS_ORNAMENT.match(word):
+            start = index
+        if start is not None and (start < index or any(map(str.isalnum, word))) and _CLOSES_ORNAMENT.search(word):
+            yield start, index + 1
+            start = None
 
 
 def _fitments(title: Title) -> Iterator[Span]:
@@ -102,7 +122,7 @@ def _fitments(title: Title) -> Iterator[Span]:
             continue
         stop = start
         for index in range(start + 1, len(keys)):
-            if title.separated(index) or keys[index] in lexicon.PREPOSITIONS or is_measure(keys[index]):
+            if index in title.breaks or keys[index] in lexicon.PREPOSITIONS or is_measure(keys[index]):
                 break
             if keys[index] in lexicon.MODEL_SUFFIXES or any(map(str.isdigit, keys[index])):
                 stop = index + 1

@@ -50,7 +50,7 @@ def chunk(clues: Clues) -> list[Chunk]:
         index
         for index in range(1, len(title))
         if not bound[index]
-        and (index in starts or roles[index] != roles[index - 1] or title.separated(index) or _bracket(clues, index))
+        and (index in starts or roles[index] != roles[index - 1] or index in title.breaks or _bracket(clues, index))
     ]
     spans = pairwise([0, *cuts, len(title)]) if title.words else ()
     return [Chunk(start, stop, _role(roles[start:stop])) for start, stop in spans]
@@ -91,7 +91,7 @@ def _mark(clues: Clues) -> tuple[list[Role], set[int]]:
             and (start in starts or roles[start] > Role.ATTRIBUTE)
         ):
             stop = start + 2
-            while stop < min(len(keys), start + 4) and not title.separated(stop) and not _bracket(clues, stop):
+            while stop < min(len(keys), start + 4) and stop not in title.breaks and not _bracket(clues, stop):
                 # A product noun ends the phrase, unless it describes a plural: "for Tea Lovers".
                 ended = roles[stop - 1] == Role.KEYWORD != roles[stop] and not keys[stop].endswith("s")
                 if ended or keys[stop] in lexicon.PREPOSITIONS or (stop in starts and roles[stop] == Role.ATTRIBUTE):
@@ -109,7 +109,7 @@ def _mark(clues: Clues) -> tuple[list[Role], set[int]]:
 
 def _modifier(clues: Clues, roles: list[Role], start: int, stop: int) -> int:
     """Where a product's phrase starts: a bare noun takes the plain word before it, as in "Hiking Backpack"."""
-    takes = stop - start == 1 and start > 0 and not clues.title.separated(start) and not _bracket(clues, start)
+    takes = stop - start == 1 and start > 0 and start not in clues.title.breaks and not _bracket(clues, start)
     return start - 1 if takes and roles[start - 1] in (Role.DESCRIPTION, Role.KEYWORD) else start
 
 

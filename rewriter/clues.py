@@ -7,7 +7,7 @@ from functools import lru_cache
 from rewriter import lexicon
 from rewriter.lexicon import wordlist
 from rewriter.product import Product
-from rewriter.words import EARLY, Span, Title, key, stem
+from rewriter.words import EARLY, Span, Title, key, merged, stem
 
 _YEAR = re.compile(r"20[0-3]\d")
 _OPENERS = {"new", "hot", "sale"}
@@ -52,7 +52,7 @@ class Clues:
         found = []
         governed = False
         for index, word in enumerate(title.keys):
-            governed = (governed and not title.separated(index)) or title.words[index][0] in "(["
+            governed = (governed and index not in title.breaks) or title.words[index][0] in "(["
             governed = governed or (index > 0 and word in lexicon.PREPOSITIONS)
             if index in nouns and not governed and not self._counts(index):
                 found.append(index)
@@ -64,14 +64,14 @@ class Clues:
         named = next((index for index in found if index in self.in_category), None)
         if bare and named is not None and (head == 0 or title.end_of(head) > EARLY):
             start, head = self._compound(named, nouns)
-        while start < head and any(title.separated(index) for index in range(start + 1, head + 1)):
+        while start < head and not title.breaks.isdisjoint(range(start + 1, head + 1)):
             start += 1
         return start, head + 1
 
     def _compound(self, head: int, nouns: dict[int, int]) -> tuple[int, int]:
         """In "laptop backpack" the last noun is the product; in "shorts pants swimwear" the first will do."""
         keys, after = self.title.keys, head + 1
-        if after < len(keys) and not self.title.separated(after):
+        if after < len(keys) and after not in self.title.breaks:
             modifies = after in nouns and not keys[head].endswith("s")
             if modifies or keys[after] in lexicon.COLLECTIVES:
                 return nouns[head], after
@@ -145,6 +145,4 @@ def _filler(title: Title, stems: list[str]) -> list[Span]:
     marked |= {index for index in loose if index == 0 or years & {index - 1, index + 1}}
     for _ in range(2):
         marked |= {index for index in loose | years if marked & {index - 1, index + 1}}
-    starts = sorted(index for index in marked if index - 1 not in marked)
-    stops = sorted(index + 1 for index in marked if index + 1 not in marked)
-    return list(zip(starts, stops, strict=True))
+    return merged([(index, index + 1) for index in sorted(marked)])

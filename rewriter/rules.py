@@ -58,7 +58,7 @@ def _weigh(clues: Clues, chunks: list[Chunk]) -> dict[Chunk, int]:
     for part in content[len(ahead) + 1 : len(ahead) + 2]:
         # Only "for iPhone 13" comes along. A "with Lid" would capture the attributes that land after it.
         names_model = clues.title.keys[part.start] == "for" and any(map(str.isdigit, clues.title.text(*part.span)))
-        if names_model and not clues.title.separated(part.start):
+        if names_model and part.start not in clues.title.breaks:
             weights[part] = FITMENT
     return weights
 

@@ -67,7 +67,7 @@ def _phrase_cuts(product: Product, random: Random) -> list[int]:
     return [
         title.places[index]
         for index in range(1, len(title))
-        if random.random() < (0.95 if title.separated(index) else kept if index in starts else added)
+        if random.random() < (0.95 if index in title.breaks else kept if index in starts else added)
     ]
 
 
@@ -77,7 +77,7 @@ def _mark_cuts(product: Product, random: Random) -> list[int]:
     marks = [
         title.places[index]
         for index, (left, right) in enumerate(pairwise(title.words), 1)
-        if title.separated(index) or title.keys[index] in PREPOSITIONS or left[-1] in ")]" or right[0] in "(["
+        if index in title.breaks or title.keys[index] in PREPOSITIONS or left[-1] in ")]" or right[0] in "(["
     ]
     return _run_cuts(product, random, marks)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from operator import add
 
 TITLE_LIMIT = 150
 """Merchant Center's limit, in characters."""
@@ -21,6 +22,8 @@ Span = tuple[int, int]
 """The words from the first index up to the second, which is left out."""
 
 _SEPARATORS = ",|-–—"
+_ATTACHED = {",": ", ", "|": " | "}
+"""The gap that a separator makes when it touches a word."""
 _EDGES = "\"'“”‘’()[]{}<>.,:;!?*|~®™©-–—"
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
@@ -34,6 +37,8 @@ class Title:
     """The words as they are looked up."""
     places: list[int]
     """Each word's index among the title's whitespace tokens, which include free-standing separators."""
+    breaks: frozenset[int]
+    """The words that have a separator before them."""
 
     @classmethod
     def split(cls, text: str) -> "Title":
@@ -47,22 +52,19 @@ class Title:
                     gap = ", " if token[0] == "," else f" {token} "
                 continue
             if gap == " ":
-                gap = _attached(token[0])
+                gap = _ATTACHED.get(token[0], " ")
             gaps.append(gap if words else "")
             words.append(token.strip(",|"))
             places.append(place)
-            gap = _attached(token[-1])
-        return cls(words, gaps, [key(word) for word in words], places)
+            gap = _ATTACHED.get(token[-1], " ")
+        breaks = frozenset([index for index, gap in enumerate(gaps) if len(gap) > 1])
+        return cls(words, gaps, list(map(key, words)), places, breaks)
 
     def __len__(self) -> int:
         return len(self.words)
 
-    def separated(self, index: int) -> bool:
-        """Whether a separator stands before this word."""
-        return index < len(self.gaps) and len(self.gaps[index]) > 1
-
     def text(self, start: int, stop: int) -> str:
-        return self.words[start] + "".join([self.gaps[at] + self.words[at] for at in range(start + 1, stop)])
+        return self.words[start] + "".join(map(add, self.gaps[start + 1 : stop], self.words[start + 1 : stop]))
 
     def end_of(self, index: int) -> int:
         """The character at which this word ends."""
@@ -95,7 +97,9 @@ class Title:
         A separator at a cut goes to a new join beside one of its old neighbours, or else to the last. None is added.
         """
         spans = merged(spans)
-        free = {start for start, _ in spans if self.separated(start)}
+        free = {start for start, _ in spans if start in self.breaks}
+        if not free:
+            return " ".join([self.text(*span) for span in spans])
         joins = [" "] * len(spans)
         placed = 0
         open_joins = []
@@ -113,10 +117,6 @@ class Title:
         return "".join(join + self.text(*span) for join, span in zip(joins, spans, strict=True))[1:]
 
 
-def _attached(character: str) -> str:
-    return ", " if character == "," else " | " if character == "|" else " "
-
-
 def merged(spans: Sequence[Span]) -> list[Span]:
     """The same order, without empty spans and with neighbours that were neighbours before made one."""
     runs: list[Span] = []
@@ -128,16 +128,16 @@ def merged(spans: Sequence[Span]) -> list[Span]:
     return runs
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def key(word: str) -> str:
     """A word without its case, its accents and the punctuation around it."""
     if not word.isascii():
         letters = unicodedata.normalize("NFD", word.replace("’", "'"))
-        word = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        word = "".join(letter for letter in letters if not unicodedata.combining(letter)) or word
     return word.casefold().strip(_EDGES) or word
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def stem(key: str) -> str:
     """One form for an English noun's singular, plural and possessive. It need not be a word."""
     key = key.removesuffix("'s")

@@ -17,6 +17,8 @@ from rewriter.product import Product, Rewrite
 from rewriter.words import obstacle
 
 MOST_PIECES = 200
+_VERSION = 2
+"""Raise it with any change, as to the bonds, that can change a rewrite."""
 _BEAMS = 4
 _CLEARLY_BETTER = 0.6
 
@@ -31,7 +33,7 @@ class LanguageGenerator(Generator):
     @classmethod
     def load(cls, folder: Path, version: str, device: str | None) -> "LanguageGenerator":
         language = LanguageModel(str(folder), causal=read_card(folder)["backbone"] == "gpt2")
-        return cls(language, version, pick_device(device))
+        return cls(language, f"{version}-{_VERSION}", pick_device(device))
 
     def recover(self, titles: Sequence[str]) -> list[str]:
         usable = [title for title in titles if not self._obstacle(title)]

@@ -54,7 +54,8 @@ def choose(text: str, reading: Reading, scorer: Scorer) -> Rewrite:
 
 def _write(reading: Reading, order: Order) -> str:
     """Nothing up to the product type is set off by a separator that it did not have."""
-    opening = _words(order).index(_leading_kind(reading, order).head) + 1 if reading.kinds else 0
+    has_both = reading.kinds and reading.title.breaks
+    opening = _words(order).index(_leading_kind(reading, order).head) + 1 if has_both else 0
     return reading.title.arrange(order, opening=opening)
 
 

@@ -68,15 +68,17 @@ def features(reading: Reading, order: Order) -> Features:
     place = _places(reading, order)
     # Lifting filler out parts nothing, and a separator marks a place where the seller had already stopped.
     cuts = [cut for cut, _ in order if cut and Role.FILLER not in reading.labels.roles[cut - 1 : cut + 1]]
-    rough = [cut for cut in cuts if not reading.title.separated(cut)]
-    type_ends = [place[kind.head] + len(reading.title.words[kind.head]) for kind in reading.kinds]
+    rough = [cut for cut in cuts if cut not in reading.title.breaks]
+    type_ends = [place[head] + reading.ends[head + 1] - reading.ends[head] - 1 for _, head, *_ in reading.kinds]
     type_at = min(type_ends, default=0)
-    return Features(
-        **_priorities(reading, place, type_at),
-        **(_type(reading, place, type_ends, rough) if type_ends else {}),
-        **(_damage(reading, order, cuts, rough) if len(order) > 1 else {}),
-        stranded=stranded(reading, order, [cut for cut in rough if place[cut - 1] > type_at]),
-    )
+    found = _priorities(reading, place, type_at)
+    if type_ends:
+        found |= _type(reading, place, type_ends, rough)
+    if len(order) > 1:
+        found |= _damage(reading, order, cuts, rough)
+    if left_behind := [cut for cut in rough if place[cut - 1] > type_at]:
+        found["stranded"] = stranded(reading, order, left_behind)
+    return Features(**found)
 
 
 def _places(reading: Reading, order: Order) -> list[int]:
@@ -157,15 +159,14 @@ def _depth(character: int) -> float:
 
 def _damage(reading: Reading, order: Order, cuts: list[int], rough: list[int]) -> dict[str, float]:
     title, (roles, _, opens, *_) = reading.title, reading.labels
-    clause = next((index for index, gap in enumerate(title.gaps) if len(gap) > 1), len(title))
     first = order[0][0]
     lowered = title.words[first].islower() and not title.words[0].islower()
     return {
         "changed": 1,
         "needless": bool(cuts) and reading.ends[-1] <= VISIBLE - 5,
         "cuts": reading.prose * len(cuts),
-        "late_cuts": sum(cut > clause for cut in cuts),
-        "doubtful_cuts": sum(1 - opens[cut] for cut, _ in order),
+        "late_cuts": sum(cut > min(title.breaks) for cut in cuts) if title.breaks else 0,
+        "doubtful_cuts": sum([1 - opens[cut] for cut, _ in order]),
         "orphaned": sum(1 if title.keys[cut] == "for" else 0.5 for cut in rough if roles[cut] == Role.COMPLEMENT),
         "ragged_start": first > 0 and (lowered or roles[first] == Role.COMPLEMENT),
         "run_on": run_on(reading, order),

@@ -25,7 +25,7 @@ def stranded(reading: Reading, order: Order, cuts: list[int]) -> float:
     for (_, stop), (start, end) in pairwise([*order, (0, 0)]):
         if stop in cuts:
             piled = end - start >= 3 and roles[start] != Role.COMPLEMENT and title.words[start][0] not in "(["
-            piled = piled and not any(map(title.separated, range(start, start + 3)))
+            piled = piled and title.breaks.isdisjoint(range(start, start + 3))
             total += _STRANDED.get((roles[stop - 1], roles[stop]), 0) * (0.35 if piled else 1)
     return total
 
@@ -34,7 +34,7 @@ def run_on(reading: Reading, order: Order) -> float:
     roles, title = reading.labels.roles, reading.title
     total = 0.0
     for (_, stop), (start, _) in pairwise(order):
-        if roles[start] != Role.FILLER and not title.separated(start):
+        if roles[start] != Role.FILLER and start not in title.breaks:
             left, right = title.keys[stop - 1], title.keys[start]
             total += left == right or (left[-1].isdigit() and right.isdigit())
             total += 0.5 * (roles[stop - 1] == Role.COMPLEMENT)

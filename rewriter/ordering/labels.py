@@ -8,7 +8,7 @@ from rewriter.bonds import bonds
 from rewriter.chunks import Role
 from rewriter.clues import Clues, is_year
 from rewriter.lexicon import wordlist
-from rewriter.words import Span
+from rewriter.words import Span, merged
 
 HEAD = 0.5
 """A noun names the product if it is at least this likely to."""
@@ -87,7 +87,7 @@ def brand_span(clues: Clues, labels: Labels) -> Span | None:
     for start, stop in _runs([role == Role.BRAND for role in roles]) if Role.BRAND in roles else ():
         # Away from the start, a brand has to be sure or have a model name. Amid the details, it is a part's.
         named = roles[stop : stop + 1] == [Role.NAME]
-        late = max(labels.heads[:start], default=0) >= 0.5 and stop < len(roles)
+        late = max(labels.heads[:start], default=0) >= HEAD and stop < len(roles)
         if set(roles[:start]) <= {Role.FILLER} or (
             not late and min(labels.sure[start:stop]) > (0.6 if named else 0.95)
         ):
@@ -124,8 +124,4 @@ def _is_code(word: str) -> bool:
 
 
 def _runs(marked: list[bool]) -> list[Span]:
-    runs: list[Span] = []
-    for index, mark in enumerate(marked):
-        if mark:
-            runs.append((runs.pop()[0] if runs and runs[-1][1] == index else index, index + 1))
-    return runs
+    return merged([(index, index + 1) for index, mark in enumerate(marked) if mark])

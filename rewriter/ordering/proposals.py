@@ -43,7 +43,7 @@ def _maker(reading: Reading, content: list[int]) -> list[int]:
     phrases = reading.phrases
     maker = [number for number in content if phrases[number].role == Role.BRAND]
     for number in content[content.index(maker[0]) + 1 if maker else 0 :]:
-        if phrases[number].role != Role.NAME or (maker and reading.title.separated(phrases[number].start)):
+        if phrases[number].role != Role.NAME or (maker and phrases[number].start in reading.title.breaks):
             break
         maker.append(number)
     return maker
@@ -103,7 +103,7 @@ def _sequels(reading: Reading, kind: int) -> Iterator[list[int]]:
     phrases, title = reading.phrases, reading.title
     tied = []
     for number, (start, _, role, core, _) in enumerate(phrases[kind + 1 :], kind + 1):
-        if role != Role.COMPLEMENT or core < _CORE or title.separated(start) or title.keys[start] == "with":
+        if role != Role.COMPLEMENT or core < _CORE or start in title.breaks or title.keys[start] == "with":
             break
         tied.append(number)
     yield tied
@@ -119,7 +119,7 @@ def _free_facts(reading: Reading, kind: int) -> list[int]:
     """The facts that can leave their neighbours. An aside in brackets or a later clause stays where it was put."""
     title, free = reading.title, []
     for number, (start, stop, role, core, _) in enumerate(reading.phrases):
-        if number > kind and title.separated(start):
+        if number > kind and start in title.breaks:
             break
         if role in (Role.ATTRIBUTE, Role.COMPLEMENT) or (role in (Role.AUDIENCE, Role.NAME) and core >= _CORE):
             sure = number < kind or sum(reading.labels.sure[start:stop]) >= _SURE * (stop - start)

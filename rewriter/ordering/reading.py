@@ -27,7 +27,7 @@ class Phrase(NamedTuple):
     core: float
     """The probability that a shopper has to see it. A fact that only repeats an earlier one has 0."""
     size: int
-    """In characters, with the gap after it."""
+    """In characters, with the gap before it."""
 
 
 class Kind(NamedTuple):
@@ -46,7 +46,7 @@ class Reading:
     stems: list[str]
     labels: Labels
     ends: list[int]
-    """One more than the words: the characters before each, counting the gap after every word."""
+    """One more than the words: the characters before each. A word counts with the gap before it, or else 1."""
     brand: Span | None
     filler: list[Span]
     phrases: list[Phrase]
@@ -103,7 +103,7 @@ def _reads_on(clues: Clues, labels: Labels, index: int) -> bool:
     before, role, keys = roles[index - 1], roles[index], clues.title.keys
     if before == role == Role.COMPLEMENT:
         return keys[index] not in PREPOSITIONS  # for Elbows, Knees and Neck
-    if clues.title.separated(index):
+    if index in clues.title.breaks:
         return False
     if role == Role.TYPE and opens[index + 1] >= _BOUNDARY:
         # A lone noun needs the word that leads to it: Motocross Jersey, Video Doorbell Camera.

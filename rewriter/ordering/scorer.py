@@ -1,4 +1,4 @@
-"""Scores an order as a weighted sum of its features. The weights are saved with the model, and votes can move them."""
+"""Scores an order as a weighted sum of its features. Votes can move the weights, and a model saves how far."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Trains a generator into a folder. See docs/generators.md."""
+"""Trains a generator into a folder. See docs/training.md."""
 
 from rewriter.training.progress import Progress
 from rewriter.training.run import train

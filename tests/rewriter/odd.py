@@ -7,7 +7,7 @@ from rewriter.cleaning import clean_title
 TOKENS = (
     "Hot Sale New 2019 Free Shipping Norvik Men's Red Steel 750 ml 1,000 Wi-Fi M/L Water Bottle Case Lamp for with not "
     "iPhone 13 Pro plus Portable Lightweight Waterproof "
-    ", | - – & x ( ) (Blue, Large) [ Black, Lid| Hat- a,b \" 'Joy' ü 杯"
+    ", | - – & x ( ) (Blue, Large) [ Black, Lid| Hat- a,b \" 'Joy' ü 杯 \u0301 ★ < >"
 )
 titles = st.lists(st.sampled_from(TOKENS.split()), max_size=22).map(" ".join) | st.text(max_size=40).map(clean_title)
 

@@ -73,7 +73,7 @@ def test_any_order_keeps_the_words_adds_no_separator_and_can_be_read_back(text, 
         again = Title.split(arranged)
         assert again.words == [title.words[start] for start, _ in spans]
         assert again.text(0, len(again)) == arranged  # nothing dangles or is doubled
-        assert sum(map(again.separated, range(len(again)))) <= sum(map(title.separated, range(len(title))))
+        assert len(again.breaks) <= len(title.breaks)
         assert Title.split(title.arrange(title.order_of(arranged))).words == again.words
 
 
@@ -101,11 +101,22 @@ def test_a_reordering_has_the_same_words_in_the_same_case():
         "for iPhone 13",
         "for Samsung Galaxy S23 Ultra",
         "not plus",
+        '"I ❤ My Red Dog"',
+        "(Age > 3 Years Kids Red)",
+        "(Dogs < 5 kg)",
+        "❤️ Alto Red Life ❤️",
+        "★★ Alto Red Life ★★",
+        "☆Alto Red Life☆",
+        "< Alto Red >",
     ],
 )
 def test_bonds_hold_a_phrase_together(phrase):
     clues = Clues.read(Product(f"Sturdy Cover {phrase} Portable", brand="stone harbor"))
     assert bonds(clues) == [False, False, False, *[True] * (len(clues.title) - 4), False]
+
+
+def test_a_lone_ornament_binds_nothing():
+    assert not any(bonds(Clues.read(Product('✅ Portable Curved Black 27" Monitor'))))
 
 
 def test_chunks_name_their_roles():
