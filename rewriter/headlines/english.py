@@ -14,8 +14,8 @@ _OPENERS = word_set("find see explore discover")
 PLAIN = PREPOSITIONS | _LEADING | ADVERBS | _OPENERS | word_set("& and you")
 """Words that promise nothing, so a headline may use them without support."""
 
-NEGATIONS = word_set("""no not never without nor except excluding excludes excluded avoid zero
-    don't doesn't won't can't cannot isn't aren't didn't dont""")
+NEGATIONS = word_set("""no not never without nor except excluding excludes excluded avoid zero don't doesn't won't
+    can't cannot isn't aren't didn't dont""")
 UNFINISHED = (
     PREPOSITIONS | _LEADING | CONJUNCTIONS | _OPENERS | NEGATIONS
     | word_set("""as than that which who when if until we we'll we're i they can could will would should may might must
@@ -28,17 +28,17 @@ PARTICLES = word_set("all more up out")
 """These mean something else beside another word: "sign up" is not "stocks up"."""
 GRAMMAR = UNFINISHED | PLAIN | PARTICLES | word_set("it us me them he she there")
 
-VERBS = word_set("""apply ask become book browse build buy call check choose click compare contact create download earn
-    enjoy enter give go grow hire improve join let make meet order pay protect read receive register rent request save
-    search sell send shop sign start stop take try use view visit watch""")
+VERBS = word_set("""apply ask become book browse build buy call check choose click compare contact create download
+    earn enjoy enter give go grow hire improve join let make meet order pay protect read receive register rent
+    request save search sell send shop sign start stop take try use view visit watch""")
 """These open a phrase, so they are never the middle of a product's name."""
 BROWSING = word_set("browse compare search shop try view visit")
 """These suit anything that an ad names."""
 
 _SUPERLATIVES = word_set("best worst top leading most least only first ultimate premier favorite favourite unbeatable")
 _PROMISES = word_set("""free complimentary off cheap low lower cheaper affordable discounted unlimited guaranteed
-    official certified accredited approved licensed authorized authorised insured genuine instant lifetime exclusive half
-    award-winning proven two three four five six seven eight nine ten hundreds thousands millions""")
+    official certified accredited approved licensed authorized authorised insured genuine instant lifetime exclusive
+    half award-winning proven two three four five six seven eight nine ten hundreds thousands millions""")
 _NOT_SUPERLATIVE = re.compile(r".*(?:vest|test|quest|west|guest|terest|forest|arrest|honest|gest|chest|crest|modest)")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -48,21 +48,19 @@ OFFERS = word_set("""sale clearance deal offer coupon discount save saving promo
 GIFTS = word_set("""trial demo sample quote estimate shipping delivery return consultation report guide download
     info information ebook webinar tour kit app price rate fee""")
 """Singular. What is free or low ends with one of these: a "free sample download" is no free download."""
-TAILS = word_set("""online available solution service pro program collection source specialist expert provider company
-    range selection""")
+TAILS = word_set("""online available solution service pro program collection source specialist expert provider
+    company range selection""")
 """Singular. A name says the same without these at its end."""
 UNITS = word_set("off second minute min hour day week month year thousand million billion percent cent gb mb tb")
 QUALIFIERS = NEGATIONS | word_set("""up from over under starting starts low little less almost nearly about around
     average avg among one could may might if win chance""")
 """Before a claim, these change it: "up to 70% off", "one of the best"."""
-CONDITIONS = (
-    NEGATIONS
-    | word_set("""over above with w when if after until thru through per order select selected
-    purchase minimum min member subscriber only first new day week month mo year hour night ended expired unavailable""")
-)
+CONDITIONS = NEGATIONS | word_set("""over above with w when if after until thru through per order select selected
+    purchase minimum min member subscriber only first new day week month mo year hour night ended expired
+    unavailable""")
 """Singular. After a price or an offer, these limit it: "free shipping over $99", "$10 a month"."""
-FREE_OF = word_set("""risk toll gluten sugar hassle pain tax duty interest hands debt feel stress worry fat dairy drug
-    smoke alcohol cruelty bpa ad oil chemical commission maintenance break set""")
+FREE_OF = word_set("""risk toll gluten sugar hassle pain tax duty interest hands debt feel stress worry fat dairy
+    drug smoke alcohol cruelty bpa ad oil chemical commission maintenance break set""")
 """Before "free", these make it no offer."""
 
 SMALL = word_set("a an and as at by for from in of on or per the to vs with")

@@ -116,7 +116,7 @@ def test_bonds_hold_a_phrase_together(phrase):
 
 
 def test_a_lone_ornament_binds_nothing():
-    assert not any(bonds(Clues.read(Product('✅ Portable Curved Black 27" Monitor'))))
+    assert not any(bonds(Clues.read(Product('✅ Portable Curved Black 27.5" Monitor'))))
 
 
 def test_chunks_name_their_roles():
