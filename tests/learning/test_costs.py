@@ -1,7 +1,7 @@
 import pytest
-from django.core.cache import cache
 from django.core.files.base import ContentFile
 
+from annotations import memory
 from annotations.experiments.models import Experiment
 from annotations.experiments.reports import add_report
 from annotations.learning import costs
@@ -24,7 +24,7 @@ def test_a_title_teaches_when_both_its_costs_are_low_for_its_category(db, monkey
     catalogue = make_study(products).batch.catalogue
     assert taught(catalogue) == {f"p{at}": (products[at]["title"], products[at]["new"]) for at in (5, 6, 15)}
     monkeypatch.setattr(costs, "MOST", 2)
-    cache.clear()
+    memory._kept.clear()
     assert taught(catalogue).keys() == {"p5", "p15"}
 
 
