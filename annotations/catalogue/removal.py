@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import ProtectedError
+from django.db.models import Exists, OuterRef, ProtectedError, Q
 from django.utils import timezone
 
 from annotations.accounts.models import User
@@ -14,6 +14,7 @@ from annotations.catalogue.pictures import delete_unused_pictures
 from annotations.errors import Refusal
 from annotations.feeds.errors import listing
 from annotations.jobs.control import cancel_job
+from annotations.jobs.models import STOPPED, Job
 
 PREVIEWS_KEPT = timedelta(days=2)
 
@@ -34,7 +35,12 @@ def delete_catalogue(*, catalogue: Catalogue, user: User | None = None) -> None:
 
 
 def delete_forgotten_previews() -> None:
-    for batch in Batch.objects.filter(confirmed=False, ready=False, created_at__lt=timezone.now() - PREVIEWS_KEPT):
+    """An upload whose import has stopped stays until an admin discards it, also when it is back at its preview."""
+    long_ago = timezone.now() - PREVIEWS_KEPT
+    imports = Job.objects.filter(kind="import", subject_id=OuterRef("pk"))
+    stopped = imports.filter(Q(state__in=STOPPED) | Q(queued_at__gt=long_ago))  # or has just been retried
+    waiting = Batch.objects.filter(confirmed=False, ready=False, created_at__lt=long_ago)
+    for batch in waiting.exclude(Exists(stopped), job=None):
         delete_batch(batch=batch)
 
 

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from annotations.catalogue import changes, importing, uploads
 from annotations.catalogue.browsing import problems_of
@@ -7,6 +8,7 @@ from annotations.catalogue.removal import PREVIEWS_KEPT, delete_batch, delete_ca
 from annotations.catalogue.uploads import choose_reading, confirm_batch, import_file
 from annotations.errors import USER_ERRORS, Refusal
 from annotations.jobs.control import cancel_job, retry_job
+from annotations.jobs.models import Job
 from annotations.jobs.work import Work
 from annotations.jobs.worker import work_once
 from annotations.leftovers import sweep_leftovers
@@ -261,3 +263,18 @@ def test_previews_that_nobody_confirms_are_deleted(admin, upload):
 
     delete_forgotten_previews()
     assert set(Batch.objects.all()) == {kept, fresh}
+
+
+def test_an_old_upload_that_goes_back_to_its_preview_is_kept(admin, client_of, run_jobs):
+    batch = import_file(user=admin, file=named(MUGS))
+    cancel_job(job=batch.job)
+    Batch.objects.update(created_at=batch.created_at - PREVIEWS_KEPT)
+    Job.objects.update(queued_at=batch.created_at - PREVIEWS_KEPT)
+    client_of(admin).post(reverse("catalogue:reopen", args=[batch.pk]))
+    delete_forgotten_previews()
+    assert not Batch.objects.get().confirmed
+
+    retry_job(job=batch.job)  # from the list of jobs; it finds nothing to do
+    run_jobs()
+    delete_forgotten_previews()
+    assert Batch.objects.get().file
