@@ -99,7 +99,7 @@ class Decision(models.Model):
 
 
 def protect_unless_sample(collector: Any, field: Any, releases: Any, using: str) -> None:
-    """A catalogue goes with its last batch, so a release keeps its batch. The sample can always be removed."""
+    """A release's files need an upload, so it keeps its batch. The sample can always be removed."""
     own = releases.filter(catalogue__is_sample=False)
     if own:
         models.PROTECT(collector, field, own, using)

@@ -129,7 +129,9 @@ def delete_release(*, release: Release, user: User) -> None:
         lock_catalogue(release.catalogue_id)
         release.refresh_from_db()
         if release.live:
-            raise Refusal(f"{release} is live. Publish or restore another release first.")
+            _check_not_held(release.catalogue_id)
+            if release.catalogue.feed_urls.exists():
+                raise Refusal(f"Feed URLs serve {release}. Revoke them, or publish or restore another release, first.")
         if release.job and release.job.state in ACTIVE:
             raise Refusal(f"{release} is being made. Cancel that first.")
         audit(user, f"Deleted the release {release} of {release.catalogue}")

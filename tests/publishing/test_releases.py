@@ -190,3 +190,24 @@ def test_an_ad_without_a_headline_gets_its_first(shop, admin):
     (ad,) = csv.DictReader(io.StringIO(file_of(shop.publish(), "ads-editor.csv").decode("utf-8-sig")))
     assert (ad["Headline 1"], ad["Headline 1#Original"]) == (run.rewrites.get().text, "")
     assert ad["Description 1"] == "Steel kettles for tea lovers."
+
+
+@pytest.mark.parametrize("tested", [False, True])
+def test_a_catalogue_that_has_published_can_be_deleted_step_by_step(shop, admin, api_of, client_of, tested):
+    api, release = api_of(admin), shop.upload(csv_of(rows(40))).approve({f"p{at}": None for at in range(40)}).publish()
+    if tested:
+        experiment = create_experiment(catalogue=shop.catalogue, name="Spring", user=admin)
+        finish_jobs()
+        experiment.refresh_from_db()
+        move_experiment(experiment=experiment, stage="first", user=admin)
+        assert "is running" in api.delete(f"/api/releases/{experiment.first_id}/").json()["detail"]
+        move_experiment(experiment=experiment, stage="ended", user=admin)
+        assert api.delete(f"/api/experiments/{experiment.pk}/").status_code == 204
+        release = shop.catalogue.releases.get(live=True)
+    assert "Delete this release" in client_of(admin).get(release.get_absolute_url()).text
+    feed_url = api.post("/api/feed-urls/", {"catalogue": shop.catalogue.pk, "file": "supplemental.tsv"}).json()
+    assert "Revoke them" in api.delete(f"/api/releases/{release.pk}/").json()["detail"]
+    releases = [f"releases/{each.pk}" for each in shop.catalogue.releases.all()]
+    for path in (f"feed-urls/{feed_url['id']}", *releases, f"catalogues/{shop.catalogue.pk}"):
+        assert api.delete(f"/api/{path}/").status_code == 204
+    assert not Catalogue.objects.exists()
