@@ -115,7 +115,7 @@ def continue_reading(work: Work) -> bool:
 def _address(ad: Ad) -> str:
     """The final URL, or else the display URL, without tracking placeholders such as {keyword}."""
     url = re.sub(r"\{[^{}]*\}", "", ad.final_url or ad.display_url)
-    return url if not url or "://" in url else f"https://{url.removeprefix('//')}"
+    return url if not url or re.match(r"\w+://", url) else f"https://{url.removeprefix('//')}"
 
 
 def _digest(url: str) -> str:

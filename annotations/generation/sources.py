@@ -1,11 +1,13 @@
 """Stored products, in the form that the rewriter takes."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 from django.db.models import F, QuerySet
 
 import rewriter
 from annotations.catalogue.models import Batch, Product, TextKind
+from annotations.memory import remembered
 from rewriter.headlines.ad import PAGE, PAGE_FAULT
 from rewriter.headlines.health import ad_health
 from rewriter.health import TitleHealth, title_health
@@ -34,9 +36,13 @@ def stream_products(batches: Sequence[Batch]) -> Iterator[rewriter.Product]:
             after = max(chunk)
 
 
+def spread(batch: Batch, most: int) -> QuerySet[Product]:
+    """All its products, or of a larger batch an evenly spread sample."""
+    step = max(math.ceil(batch.product_count / most), 1)
+    return batch.products.alias(place=F("pk") % step).filter(place=0)
+
+
 def health_of(batch: Batch) -> TitleHealth:
-    """Judged on an evenly spread sample when the batch is large."""
-    step = max(-(-batch.product_count // HEALTH_SAMPLE), 1)
-    spread = batch.products.alias(place=F("pk") % step).filter(place=0)
     judge = ad_health if batch.catalogue.kind == TextKind.HEADLINE else title_health
-    return judge(read_products(spread, limit=HEALTH_SAMPLE).values())
+    key = ("health", batch, batch.landing_pages.filter(error="").count())  # a page that was read is never read again
+    return remembered(key, lambda: judge(read_products(spread(batch, HEALTH_SAMPLE), limit=HEALTH_SAMPLE).values()))

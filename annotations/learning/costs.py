@@ -11,12 +11,13 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Exists, F, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, QuerySet, Sum
 
 from annotations.catalogue.models import Batch, Catalogue
 from annotations.experiments.models import Experiment, Period, Report, Traffic
 from annotations.experiments.reports import current_report
 from annotations.generation.models import Run
+from annotations.generation.sources import spread
 from annotations.learning.lessons import Lesson, Source, subjects
 from annotations.memory import remembered
 from annotations.studies.models import Study
@@ -100,10 +101,8 @@ def _spend(traffic: QuerySet[Traffic], buyers: str, *by: str) -> dict[tuple[str,
 
 def _from_columns(run: Run) -> Iterator[Lesson]:
     """A title that is cheap for its category beats the order that the generator would put in its place."""
-    step = math.ceil(run.batch.product_count / MOST_READ)
-    spread = run.batch.products.alias(place=F("pk") % step).filter(place=0)
     by_category: dict[str, dict[int, list[float]]] = defaultdict(dict)
-    for pk, category, attributes in spread.values_list("pk", "category", "attributes").iterator():
+    for pk, category, attributes in spread(run.batch, MOST_READ).values_list("pk", "category", "attributes").iterator():
         if not any(map(math.isnan, costs := _costs(attributes))):
             by_category[category][pk] = costs
     cheap: list[tuple[float, int]] = []

@@ -1,4 +1,5 @@
 import gzip
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,6 +10,7 @@ from annotations.generation.landing_pages import page_text, start_reading
 from annotations.generation.models import LandingPage
 from annotations.generation.runs import start_run, untrained_generator
 from annotations.leftovers import sweep_leftovers
+from rewriter.headlines import health
 from tests.cast import make_batch, rows
 from tests.fetching.server import running_shop
 
@@ -99,3 +101,20 @@ def test_nothing_is_fetched_for_products_or_with_downloads_off(db, shop, setting
     settings.FETCH_IMAGES = False
     with pytest.raises(Refusal, match="turned off"):
         start_reading(batch=batch_of(shop.url), user=None)
+
+
+def test_the_advice_follows_the_pages_that_have_been_read(shop, admin, client_of, api_of, run_jobs, monkeypatch):
+    monkeypatch.setattr(health, "_WORTH_TRAINING", 1)
+    shop.answers = {"/kettles": PAGE}
+    batch = make_batch([{"Headline 1": "Steel Kettles", "Description 1": "", "Final URL": f"{shop.url}/kettles"}])
+    for advice in ("too few headlines", "enough headlines"):
+        assert advice in client_of(admin).get(f"/batches/{batch.pk}/advice/").text
+        assert advice in api_of(admin).get(f"/api/batches/{batch.pk}/health/").json()["reason"]
+        start_reading(batch=batch, user=None)
+        run_jobs()
+
+
+@pytest.mark.parametrize("start", ["", "//", "https://"])
+def test_an_address_gets_a_scheme_even_if_it_holds_another_address(start):
+    ad = SimpleNamespace(final_url=f"{start}shop.example/go?to=https://x.example")
+    assert landing_pages._address(ad) == "https://shop.example/go?to=https://x.example"
