@@ -99,7 +99,7 @@ class Generators(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.Rea
     serializer_class = GeneratorSerializer
 
     def perform_destroy(self, generator: Generator) -> None:
-        delete_model(generator=generator)
+        delete_model(generator=generator, user=signed_in(self.request))
 
 
 class Runs(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):
@@ -110,7 +110,7 @@ class Runs(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyM
     serializer_class = RunSerializer
 
     def perform_destroy(self, run: Run) -> None:
-        delete_run(run=run)
+        delete_run(run=run, user=signed_in(self.request))
 
     @extend_schema(responses=RewriteSerializer(many=True))
     @action(detail=True)

@@ -9,6 +9,7 @@ from django.db.models import F
 
 import rewriter
 from annotations.accounts.models import User
+from annotations.accounts.people import audit
 from annotations.bulk import insert_rows, refresh_statistics
 from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
@@ -151,8 +152,9 @@ _load_model = lru_cache(maxsize=2)(rewriter.load)
 
 
 @transaction.atomic
-def delete_run(*, run: Run) -> None:
+def delete_run(*, run: Run, user: User | None = None) -> None:
     if run.studies.exists() or run.baselines.exists():
         raise Refusal("A study uses these titles. Delete the study first.")
     delete_job(run.job)
+    audit(user, f"Deleted the {run.generator.kind}s by {run} for {run.batch}")
     run.delete()

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 
 from annotations.accounts.models import User
+from annotations.accounts.people import audit
 from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
 from annotations.generation.landing_pages import check_not_reading
@@ -93,12 +94,13 @@ def add_model(*, folder: Path, name: str) -> Generator:
     return generator
 
 
-def delete_model(*, generator: Generator) -> None:
+def delete_model(*, generator: Generator, user: User | None = None) -> None:
     if generator.method != Method.MODEL:
         raise Refusal("Only a trained model can be deleted.")
     if generator.runs.exists():
         raise Refusal(f"{generator} has written {generator.kind}s. Delete those first.")
     with transaction.atomic():
         delete_job(generator.job)
+        audit(user, f"Deleted the model {generator}")
         generator.delete()
     delete_folder(generator)

@@ -14,7 +14,6 @@ from annotations.generation.models import Generator, Method, Run
 from annotations.generation.runs import delete_run, start_run
 from annotations.generation.sources import health_of
 from annotations.generation.training import delete_model, start_training
-from annotations.memory import remembered
 from annotations.paging import page_of
 from rewriter.headlines.text import MOST_HEADLINES
 
@@ -25,7 +24,7 @@ CHART_WIDTH, CHART_HEIGHT = 560, 160
 def advice(request: HttpRequest, pk: int) -> HttpResponse:
     """The part of a batch's page that judges its titles and offers the generator that fits."""
     batch = get_object_or_404(Batch, pk=pk, ready=True)
-    health = remembered(("health", batch), lambda: health_of(batch))
+    health = health_of(batch)
     form = RunForm(batch=batch)
     model = form.models.filter(batches__catalogue=batch.catalogue).order_by("-pk").first()
     wants_model = health.recommended == Method.MODEL
@@ -68,7 +67,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
 @allow(ADMINS)
 @require_POST
 def remove_run(request: HttpRequest, pk: int) -> HttpResponse:
-    delete_run(run=(run := get_object_or_404(Run, pk=pk)))
+    delete_run(run=(run := get_object_or_404(Run, pk=pk)), user=signed_in(request))
     messages.success(request, f"The {run.generator.kind}s are deleted.")
     return redirect(run.batch)
 
@@ -110,6 +109,6 @@ def _curve(losses: list[list[float]]) -> dict[str, Any] | None:
 @allow(ADMINS)
 @require_POST
 def remove_generator(request: HttpRequest, pk: int) -> HttpResponse:
-    delete_model(generator=get_object_or_404(Generator, pk=pk))
+    delete_model(generator=get_object_or_404(Generator, pk=pk), user=signed_in(request))
     messages.success(request, "The model is deleted.")
     return redirect("generation:generators")

@@ -1,9 +1,10 @@
 import pytest
 
 import rewriter
+from annotations.accounts.models import AuditEntry
 from annotations.errors import Refusal
 from annotations.generation import runs
-from annotations.generation.models import Run
+from annotations.generation.models import Generator, Run
 from annotations.generation.runs import delete_run
 from annotations.jobs.work import Work
 from tests.cast import make_batch, make_run, make_study, rows
@@ -54,3 +55,14 @@ def test_short_titles_get_the_completer_recommended(admin, client_of):
 def test_the_largest_page_of_rewrites_can_be_read(admin, api_of):
     run = make_run(make_batch(rows(1000)))
     assert len(api_of(admin).get(f"/api/runs/{run.pk}/rewrites/?page_size=1000").json()["results"]) == 1000
+
+
+@pytest.mark.parametrize("by_api", [False, True])
+def test_deleting_a_run_or_a_model_is_recorded(admin, api_of, client_of, by_api):
+    run, model = make_run(make_batch(rows(1))), Generator.objects.create(name="Old", method="model", folder_name="old")
+    for path in (f"runs/{run.pk}", f"generators/{model.pk}"):
+        api_of(admin).delete(f"/api/{path}/") if by_api else client_of(admin).post(f"/{path}/delete/")
+    assert list(AuditEntry.objects.order_by("pk").values_list("user", "action")) == [
+        (admin.pk, "Deleted the titles by Column “new” for products.csv"),
+        (admin.pk, "Deleted the model Old"),
+    ]
