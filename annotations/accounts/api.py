@@ -5,6 +5,7 @@ from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, mixins, serializers, viewsets
 from rest_framework.decorators import action
+from rest_framework.fields import empty
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
@@ -17,14 +18,21 @@ from annotations.accounts.people import add_person, change_person
 from annotations.accounts.tokens import create_token
 
 
+class Switch(serializers.BooleanField):
+    default_empty_html = empty  # a form that leaves it out would otherwise turn it off
+
+
 class PersonSerializer(serializers.ModelSerializer):
+    is_active = Switch(required=False)
+
     class Meta:
         model = User
         fields = ["id", "name", "role", "is_active", "last_login"]
         read_only_fields = ["last_login"]
 
     def create(self, data: dict) -> User:
-        return add_person(name=data["name"], role=data.get("role", Role.RATER), must_be_new=True)
+        role, is_active = data.get("role", Role.RATER), data.get("is_active", True)
+        return add_person(name=data["name"], role=role, is_active=is_active, must_be_new=True)
 
     def update(self, user: User, data: dict) -> User:
         if data.get("name", user.name) != user.name:

@@ -12,7 +12,7 @@ from annotations.errors import Refusal
 MAX_NAME = 150
 
 
-def add_person(*, name: str, role: str = Role.RATER, must_be_new: bool = False) -> User:
+def add_person(*, name: str, role: str = Role.RATER, is_active: bool = True, must_be_new: bool = False) -> User:
     """The account with this name or address, created without a password if there is none."""
     name, username = " ".join(name.split()), username_for(name)
     if not name or max(len(name), len(username)) > MAX_NAME:
@@ -20,7 +20,7 @@ def add_person(*, name: str, role: str = Role.RATER, must_be_new: bool = False) 
     new = User(name=name)
     new.set_unusable_password()
     user, created = User.objects.get_or_create(
-        username=username, defaults={"name": name, "role": role, "password": new.password}
+        username=username, defaults={"name": name, "role": role, "is_active": is_active, "password": new.password}
     )
     if must_be_new and not created:
         raise Refusal(f"{user} already has an account. Issue a new sign-in link instead.")

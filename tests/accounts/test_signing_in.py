@@ -92,3 +92,13 @@ def test_the_command_creates_an_account_only_when_told_to(db):
         call_command("signin_link", "new@example.com")
     call_command("signin_link", "new@example.com", create="researcher")
     assert User.objects.get().role == "researcher"
+
+
+@pytest.mark.parametrize("format", ["json", "multipart"])
+@pytest.mark.parametrize("given", [{}, {"is_active": True}, {"is_active": False}])
+def test_a_person_is_active_unless_the_request_says_otherwise(admin, api_of, format, given):
+    api, wanted = api_of(admin), given.get("is_active", True)
+    person = api.post("/api/people/", {"name": "new", **given}, format=format).json()
+    assert person["is_active"] == wanted
+    changed = api.put(f"/api/people/{person['id']}/", {"name": "new", "role": "researcher"}, format=format).json()
+    assert (changed["role"], changed["is_active"]) == ("researcher", wanted)
