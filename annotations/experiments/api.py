@@ -9,6 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.routers import SimpleRouter
+from rest_framework.views import APIView
 
 from annotations.accounts.access import ADMINS, ANALYSTS, signed_in
 from annotations.experiments import downloads
@@ -16,7 +17,6 @@ from annotations.experiments.lifecycle import delete_experiment, move_experiment
 from annotations.experiments.models import Experiment, Report
 from annotations.experiments.reports import add_report
 from annotations.experiments.serializers import AdReportSerializer, ExperimentSerializer, MoveSerializer
-from annotations.publishing.api import Download
 from annotations.publishing.serializers import valid
 
 
@@ -52,7 +52,9 @@ class Experiments(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.Re
         return Response(AdReportSerializer(report).data, status=202)
 
 
-class ExperimentFile(Download):
+class ExperimentFile(APIView):
+    read_roles = ANALYSTS
+
     @extend_schema(
         parameters=[OpenApiParameter("name", location="path", enum=downloads.FILES)],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},

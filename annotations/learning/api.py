@@ -67,22 +67,18 @@ class Lessons(generics.RetrieveAPIView):
         return prospect(get_object_or_404(Study, pk=self.kwargs["pk"]))
 
 
-class Preferences(APIView):
+class StudyPreferences(APIView):
     read_roles = ANALYSTS
 
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple:
-        """There is one format, so no `Accept` header is a reason to refuse."""
-        return super().perform_content_negotiation(request, force=True)
-
-
-class StudyPreferences(Preferences):
     @JSONL
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """A line of `prompt`, `chosen` and `rejected` for each lesson in the study's votes and suggestions."""
         return export_study(get_object_or_404(Study, pk=pk))
 
 
-class CataloguePreferences(Preferences):
+class CataloguePreferences(APIView):
+    read_roles = ANALYSTS
+
     @JSONL
     def get(self, request: Request, pk: int) -> StreamingHttpResponse:
         """The same for all the catalogue's studies, and for its titles with good CPC and CPB."""

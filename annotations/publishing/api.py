@@ -28,12 +28,6 @@ class Step(APIView):
     read_roles, write_roles = ANALYSTS, ADMINS
 
 
-class Download(Step):
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple:
-        """The file's name says its format, so `Accept: text/csv` is no reason to refuse."""
-        return super().perform_content_negotiation(request, force=True)
-
-
 class RewriteTheRest(Step):
     @extend_schema(request=None, responses=RunSerializer)
     def post(self, request: Request, pk: int) -> Response:
@@ -150,7 +144,7 @@ class Releases(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadO
         return Response(self.get_serializer(release).data)
 
 
-class ReleaseFile(Download):
+class ReleaseFile(Step):
     @extend_schema(
         parameters=[OpenApiParameter("name", location="path", enum=list(files.FILES))],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},

@@ -107,10 +107,6 @@ class Pairs(generics.GenericAPIView):
 class Export(APIView):
     read_roles = ANALYSTS
 
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple:
-        """The file's name says its format, so `Accept: text/csv` is no reason to refuse."""
-        return super().perform_content_negotiation(request, force=True)
-
     @extend_schema(
         parameters=[OpenApiParameter("name", location="path", enum=downloads.FILES), PSEUDONYMS, BASELINE, BY],
         responses={(200, "application/octet-stream"): OpenApiTypes.BINARY},
