@@ -1,12 +1,20 @@
 """Writes and removes many rows at the database's own speed, about ten times that of `bulk_create`."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 from django.db import connection
 from django.db.models import Model, QuerySet
 
+Item = TypeVar("Item")
 _DELETED_AT_ONCE = 10_000
+
+
+def in_chunks(items: Iterable[Item], size: int = 1000) -> Iterator[list[Item]]:
+    rest = iter(items)
+    while chunk := list(islice(rest, size)):
+        yield chunk
 
 
 def insert_rows(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

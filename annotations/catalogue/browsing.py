@@ -1,8 +1,6 @@
 """Looking through a batch of any size: search, pages that need no count, and the list of problems."""
 
-import csv
 import heapq
-import io
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +9,10 @@ from typing import Any
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import FileResponse, StreamingHttpResponse
 
+from annotations.bulk import in_chunks
 from annotations.catalogue.models import Batch, BatchImage, ImageState, Product
+from annotations.downloads import attachment
+from annotations.exports import Table, as_csv
 from annotations.feeds.errors import Problem, quote
 
 PAGE_SIZE = 50
@@ -65,18 +66,8 @@ def problems_of(batch: Batch, limit: int | None = None) -> Iterator[Problem]:
 
 
 def problems_download(batch: Batch) -> StreamingHttpResponse:
-    """Every reason opens with our own words, so no cell can be taken for a formula."""
-
-    def lines() -> Iterator[str]:
-        yield "\ufeffline,outcome,reason\r\n"
-        problems = problems_of(batch)
-        while some := list(islice(problems, 2_000)):
-            rows = ((line, "skipped" if skipped else "imported", reason) for line, reason, skipped in some)
-            csv.writer(text := io.StringIO()).writerows(rows)
-            yield text.getvalue()
-
-    disposition = f'attachment; filename="problems-{batch.pk}.csv"'
-    return StreamingHttpResponse(lines(), "text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
+    rows = ((line, "skipped" if skipped else "imported", reason) for line, reason, skipped in problems_of(batch))
+    return attachment(as_csv(Table(["line", "outcome", "reason"], in_chunks(rows))), f"problems-{batch.pk}.csv")
 
 
 def original_download(batch: Batch) -> FileResponse:

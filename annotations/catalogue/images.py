@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from itertools import islice
 from typing import NamedTuple
 
 from django.conf import settings
@@ -15,6 +14,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from annotations.accounts.models import User
+from annotations.bulk import in_chunks
 from annotations.catalogue import imaging
 from annotations.catalogue.files import open_batch_images
 from annotations.catalogue.models import Batch, BatchImage, ImageState, Picture
@@ -98,8 +98,7 @@ def retry_images(*, batch: Batch, user: User | None) -> None:
 
 def fetch_first(*, image_ids: Iterable[int]) -> None:
     """Put these BatchImages at the head of their batch's queue."""
-    ids = iter(image_ids)
-    while some := list(islice(ids, 5_000)):
+    for some in in_chunks(image_ids, 5_000):
         BatchImage.objects.filter(pk__in=some, picture=None, needed=False).update(needed=True)
 
 

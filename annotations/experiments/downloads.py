@@ -2,19 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from django.http import Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 
+from annotations import exports
+from annotations.bulk import in_chunks
+from annotations.downloads import attachment, file_name
 from annotations.errors import Refusal
 from annotations.experiments import printout
 from annotations.experiments.models import Experiment
 from annotations.experiments.splitting import GROUPS
 from annotations.publishing.ids import current_id_map
-from annotations.reports import formats
-from annotations.reports.downloads import CONTENT_TYPES
 
 FILES = ("groups.csv", "results.csv", "results.xlsx", "results.json", "results.svg")
 
@@ -25,7 +23,8 @@ def _groups(experiment: Experiment) -> Iterator[list[tuple[str, str, int]]]:
     """By the ad platform's ids where those are known, as the `experiment` command needs them."""
     members = experiment.members.order_by("pk").values_list("sku", "test", "unit").iterator(_CHUNK)
     id_map = current_id_map(experiment.catalogue)
-    while some := {sku: (GROUPS[test], unit) for sku, test, unit in islice(members, _CHUNK)}:
+    for chunk in in_chunks(members, _CHUNK):
+        some = {sku: (GROUPS[test], unit) for sku, test, unit in chunk}
         known = list(id_map.ids.filter(sku__in=some).order_by("pk").values_list("value", "sku")) if id_map else []
         mapped = {sku for _, sku in known}
         yield [(key, *some[sku]) for key, sku in [*known, *((sku, sku) for sku in some if sku not in mapped)]]
@@ -39,7 +38,7 @@ def download(*, experiment: Experiment, name: str) -> StreamingHttpResponse:
     if not experiment.balance:
         raise Refusal("The products have not been split yet.")
     if name == "groups.csv":
-        content = formats.as_csv(formats.Table(["id", "group", "unit"], _groups(experiment)))
+        content = exports.as_csv(exports.Table(["id", "group", "unit"], _groups(experiment)))
     elif not results:
         raise Refusal("There are no results until the reports of both periods are read.")
     elif ending == "json":
@@ -47,7 +46,5 @@ def download(*, experiment: Experiment, name: str) -> StreamingHttpResponse:
     elif ending == "svg":
         content = [printout.as_svg(results, experiment.name).encode()]
     else:
-        content = (formats.as_csv if ending == "csv" else formats.as_xlsx)(printout.as_table(results))
-    saved_as = f"{slugify(experiment.name, allow_unicode=True)[:60] or 'experiment'}-{name}"
-    headers = {"Content-Disposition": content_disposition_header(True, saved_as), "Cache-Control": "private, no-store"}
-    return StreamingHttpResponse(content, content_type=CONTENT_TYPES[ending], headers=headers)
+        content = (exports.as_csv if ending == "csv" else exports.as_xlsx)(printout.as_table(results))
+    return attachment(content, file_name(experiment.name, name))

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from annotations.exports import without_apostrophe
 from annotations.feeds.ad_reports import AdReport
 from annotations.feeds.errors import FeedError, MissingColumnError, listing, quote
 from annotations.feeds.tables import open_table
-from annotations.reports.formats import without_apostrophe
 
 COLUMNS = {
     "id": ("id", "item id", "product id", "offer id", "sku"),

@@ -7,8 +7,8 @@ from typing import Any
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from annotations import exports
 from annotations.experiments.table5 import Results
-from annotations.reports import formats
 from annotations.reports.charts import NOT_IN_XML, SAME, VERDICT_COLOURS
 from annotations.reports.wording import UNDEFINED
 
@@ -87,7 +87,7 @@ def as_text(results: Results) -> str:
     return "\n\n".join([*blocks, METHOD])
 
 
-def as_table(results: Results) -> formats.Table:
+def as_table(results: Results) -> exports.Table:
     """With the figures as fractions."""
     columns = ["metric", "country", "first", "second", "change", "low", "high", "verdict"]
     rows = [
@@ -104,7 +104,7 @@ def as_table(results: Results) -> formats.Table:
         for row in rows
         for each in [row.figures]
     ]
-    return formats.Table(columns, [rows])
+    return exports.Table(columns, [rows])
 
 
 def as_svg(results: Results, name: str) -> str:

@@ -12,7 +12,7 @@ from annotations.accounts.access import ADMINS, ANALYSTS
 from annotations.catalogue.models import Catalogue
 from annotations.generation.training import DEFAULT_MINUTES
 from annotations.jobs.api import JobSerializer
-from annotations.learning.evidence import export_catalogue, export_study
+from annotations.learning.downloads import export_catalogue, export_study
 from annotations.learning.models import Retraining
 from annotations.learning.retrainings import Prospect, prospect, start_retraining
 from annotations.studies.models import Study

@@ -1,20 +1,17 @@
 """A lesson: for one product, this title is better than that one."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from django.db import models
 
 from annotations.catalogue.models import Product
 from rewriter.words import Title, obstacle
 
-CHUNK = 1000
 REMEMBERED = 30_000
 """Judgements of texts that are kept, as a catalogue's lessons are counted again on each visit."""
-Item = TypeVar("Item")
 
 
 class Source(models.TextChoices):
@@ -61,9 +58,3 @@ def subjects(ids: Iterable[int]) -> dict[int, Subject]:
 def count_by_source(lessons: Iterable[Lesson]) -> dict[str, int]:
     counts = Counter(lesson.source for lesson in lessons)
     return {source.value: counts[source] for source in Source}
-
-
-def in_chunks(items: Iterable[Item]) -> Iterator[list[Item]]:
-    rest = iter(items)
-    while chunk := list(islice(rest, CHUNK)):
-        yield chunk

@@ -9,6 +9,7 @@ import numpy as np
 from django.conf import settings
 
 import rewriter
+from annotations.bulk import in_chunks
 from annotations.catalogue.models import Batch, Product
 from annotations.errors import Refusal
 from annotations.generation.model_store import local_folder, share_folder
@@ -18,7 +19,7 @@ from annotations.generation.training import DEFAULT_MINUTES
 from annotations.jobs.work import Work
 from annotations.learning.evidence import lessons_to_learn
 from annotations.learning.holdout import hold_out
-from annotations.learning.lessons import Lesson, count_by_source, in_chunks
+from annotations.learning.lessons import Lesson, count_by_source
 from annotations.learning.marks import marks_of, marks_of_lessons, shares_a_mark, title_mark
 from annotations.learning.models import Retraining
 from rewriter.folder import read_card

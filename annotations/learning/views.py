@@ -9,7 +9,7 @@ from annotations.accounts.access import ADMINS, ANALYSTS, allow, signed_in
 from annotations.catalogue.models import Catalogue
 from annotations.errors import Refusal
 from annotations.generation.training import DEFAULT_MINUTES
-from annotations.learning.evidence import export_catalogue, export_study
+from annotations.learning.downloads import export_catalogue, export_study
 from annotations.learning.lessons import Source
 from annotations.learning.models import Retraining
 from annotations.learning.retrainings import prospect, start_retraining

@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from annotations.learning.lessons import REMEMBERED, Lesson, Source, Subject, in_chunks
+from annotations.bulk import in_chunks
+from annotations.learning.lessons import REMEMBERED, Lesson, Source, Subject
 from annotations.reports.tally import Tally
 from annotations.studies.models import Assignment, Pair, Study
 from rewriter.cleaning import clean_title

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import IO, Any
 
 import orjson
@@ -11,7 +10,7 @@ from django.apps.registry import Apps
 from django.db import connection
 from django.db.models import Field, JSONField, Model
 
-from annotations.bulk import insert_rows
+from annotations.bulk import in_chunks, insert_rows
 from annotations.leftovers import living
 
 CHUNK = 5000
@@ -41,7 +40,7 @@ def dump_table(model: type[Model], file: IO[bytes]) -> int:
     names = [field.attname for field in model._meta.concrete_fields if not field.generated]
     file.write(orjson.dumps(names) + b"\n")
     rows, count = living(model).order_by("pk").values_list(*names).iterator(CHUNK), 0
-    while chunk := list(islice(rows, CHUNK)):
+    for chunk in in_chunks(rows, CHUNK):
         file.write(b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE) for row in chunk))
         count += len(chunk)
     return count

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import PurePosixPath
 from typing import IO, Any
 
@@ -12,7 +11,10 @@ from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Value
 from django.http import FileResponse, Http404
 from django.utils.text import slugify
 
+from annotations import exports
+from annotations.bulk import in_chunks
 from annotations.catalogue.models import Batch, Product, TextKind
+from annotations.downloads import CONTENT_TYPES, PRIVATE, file_name
 from annotations.errors import Refusal
 from annotations.feeds.options import ReadOptions
 from annotations.feeds.writing import ads_editor, supplemental
@@ -21,13 +23,10 @@ from annotations.feeds.writing.own_file import WRITABLE, write_own_file
 from annotations.publishing.ids import current_id_map, has_own_ids
 from annotations.publishing.models import Decision, DecisionQuerySet, Release
 from annotations.publishing.platforms import format_of, newest_batch, platform_of
-from annotations.reports import formats
-from annotations.reports.downloads import CONTENT_TYPES
 from annotations.storage import on_disk
 from rewriter.words import TITLE_LIMIT
 
 _CHUNK = 2000
-_TYPES = CONTENT_TYPES | {"tsv": "text/tab-separated-values; charset=utf-8", "xml": "application/xml"}
 
 
 def _titles(release: Release) -> DecisionQuerySet:
@@ -71,7 +70,8 @@ def _items(release: Release, batch: Batch) -> Iterator[supplemental.Item]:
     if not (id_map := current_id_map(release.catalogue)):
         yield from items
         return
-    while some := {item[0]: item for item in islice(items, _CHUNK)}:
+    for chunk in in_chunks(items, _CHUNK):
+        some = {item[0]: item for item in chunk}
         for sku, key, suffix in id_map.ids.filter(sku__in=some).order_by("pk").values_list("sku", "value", "suffix"):
             _, title, label = some[sku]
             yield key, title + suffix if title and len(title + suffix) <= TITLE_LIMIT else title, label
@@ -126,8 +126,8 @@ def _record(release: Release, batch: Batch, out: IO[bytes]) -> None:
         (*row[:3], "\n".join(row[3] or ()), *row[4:-1], row[-1] and row[-1].isoformat(timespec="seconds"))
         for row in entries
     )
-    table = formats.Table(list(columns), iter(lambda: list(islice(rows, _CHUNK)), []))
-    out.writelines(formats.as_csv(table))
+    table = exports.Table(list(columns), in_chunks(rows, _CHUNK))
+    out.writelines(exports.as_csv(table))
 
 
 def _write(pieces: Iterable[str], out: IO[bytes]) -> None:
@@ -187,12 +187,11 @@ def download(*, release: Release, name: str) -> FileResponse:
         raise
     out.seek(0)
     ending = PurePosixPath(name).suffix[1:] or format_of(batch)
-    content_type = _TYPES[ending]
+    content_type = CONTENT_TYPES[ending]
     if name.startswith("own-file"):  # which keeps its own encoding
         name, content_type = (
             f"{slugify(batch.name.partition('.')[0])[:60] or 'products'}.{ending}",
             content_type.partition(";")[0],
         )
-    saved_as = f"{slugify(release.name, allow_unicode=True)[:60] or 'release'}-{name}"
-    headers = {"Cache-Control": "private, no-store"}
-    return FileResponse(out, as_attachment=True, filename=saved_as, content_type=content_type, headers=headers)
+    saved_as = file_name(release.name, name)
+    return FileResponse(out, as_attachment=True, filename=saved_as, content_type=content_type, headers=PRIVATE)

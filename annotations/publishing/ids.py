@@ -13,7 +13,7 @@ from django.db import transaction
 
 from annotations.accounts.models import User
 from annotations.accounts.people import audit
-from annotations.bulk import insert_rows, refresh_statistics
+from annotations.bulk import in_chunks, insert_rows, refresh_statistics
 from annotations.catalogue.models import Batch, Catalogue
 from annotations.errors import Refusal
 from annotations.feeds.errors import FeedError, MissingColumnError, listing
@@ -73,7 +73,7 @@ def upload_ids(*, catalogue: Catalogue, file: File, user: User) -> IdMap:
         unmatched=unmatched,
     )
     rows = ((id_map.pk, key, *match[1:]) for key, match in found.items() if match)
-    while some := list(islice(rows, 10_000)):
+    for some in in_chunks(rows, 10_000):
         with transaction.atomic():
             insert_rows(PlatformId, ("id_map_id", "value", "sku", "suffix"), some)
     refresh_statistics(PlatformId)

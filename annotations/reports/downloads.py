@@ -7,11 +7,11 @@ import orjson
 from django.contrib.staticfiles import finders
 from django.http import Http404, QueryDict, StreamingHttpResponse
 from django.template.loader import render_to_string
-from django.utils.http import content_disposition_header
-from django.utils.text import slugify
 
+from annotations import exports
+from annotations.downloads import attachment, file_name
 from annotations.errors import Refusal
-from annotations.reports import charts, formats, records, table4
+from annotations.reports import charts, records, table4
 from annotations.reports.breakdowns import MOST_GROUPS_SHOWN, break_down, dimensions
 from annotations.reports.comparison import Comparison
 from annotations.reports.content import raters_content, report_content
@@ -32,18 +32,8 @@ OFFERS = {
     "Charts": {"GSB over time": "sequence.svg", "GSB by category": "breakdown.svg"},
     "The whole report": {"HTML, in one file": "report.html"},
 }
-CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "json": "application/json",
-    "jsonl": "application/jsonl",
-    "tex": "application/x-tex",
-    "md": "text/markdown; charset=utf-8",
-    "svg": "image/svg+xml",
-    "html": "text/html; charset=utf-8",
-}
-WRITERS = {"csv": formats.as_csv, "xlsx": formats.as_xlsx, "json": formats.as_json, "jsonl": formats.as_jsonl}
-TABLES: dict[str, Callable[[Study, QueryDict], formats.Table]] = {
+WRITERS = {"csv": exports.as_csv, "xlsx": exports.as_xlsx, "json": exports.as_json, "jsonl": exports.as_jsonl}
+TABLES: dict[str, Callable[[Study, QueryDict], exports.Table]] = {
     "votes": lambda study, query: records.votes_table(study, pseudonyms=wants_pseudonyms(query)),
     "pairs": lambda study, query: records.pairs_table(study),
     "summary": lambda study, query: records.summary_table(Tally(study)),
@@ -117,9 +107,7 @@ def download(*, study: Study, name: str, query: QueryDict) -> StreamingHttpRespo
         if ending == "xlsx" and stem != "summary":
             _check_fits_a_workbook(study, stem)
         content = WRITERS[ending](TABLES[stem](study, query))
-    saved_as = f"{slugify(study.name, allow_unicode=True)[:60] or 'study'}-{name}"
-    headers = {"Content-Disposition": content_disposition_header(True, saved_as), "Cache-Control": "private, no-store"}
-    return StreamingHttpResponse(content, content_type=CONTENT_TYPES[ending], headers=headers)
+    return attachment(content, file_name(study.name, name))
 
 
 def _check_fits_a_workbook(study: Study, table: str) -> None:

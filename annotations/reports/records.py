@@ -10,8 +10,8 @@ from django.db.models import F, Max, Min, QuerySet, TextField
 from django.db.models.functions import Cast
 from orjson import loads
 
+from annotations.exports import Table
 from annotations.reports.comparison import figures
-from annotations.reports.formats import Table
 from annotations.reports.layout import SAMPLED
 from annotations.reports.reach import is_sequential, reach_of
 from annotations.reports.tally import Tally, baseline_names, rater_names, seats_of

@@ -3,16 +3,16 @@
 from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from annotations.bulk import in_chunks
+from annotations.exports import without_apostrophe
 from annotations.feeds.errors import FeedError, listing, quote
 from annotations.feeds.options import ReadOptions
 from annotations.feeds.tables import Table, open_table
 from annotations.reports.comparison import Comparison
-from annotations.reports.formats import without_apostrophe
 from annotations.stats.breakdown import Grouping, group_values
 from annotations.stats.votes import SCORES, Integers, Mask, Sample, Votes
 
@@ -48,8 +48,7 @@ class Columns:
         values: dict[str, dict[str, int]] = {field: {} for field in COLUMNS}
         numbers = {field: array("q") for field in COLUMNS}
         self.lines = array("q")
-        rows = iter(table)
-        while batch := list(islice(rows, 2000)):
+        for batch in in_chunks(table, 2000):
             self.lines.extend([line for line, _ in batch])
             for field, seen in values.items():
                 if (at := table.index.get(field)) is None:

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from annotations.exports import Table, as_csv
 from annotations.reports import downloads, records
-from annotations.reports.formats import Table, as_csv
 from tests.reports.conftest import Script, csv_rows, run_gsb
 
 RISKY = ["=1+1", "+1 Mug", "-5% Mug", "@home", "{=1+1}", "<r><t>Mug</t></r>", "00123", 'Crème "brûlée",\n杯']
