@@ -116,7 +116,6 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "annotations.accounts.access.AccessMiddleware",
     "annotations.refusals.RefusalMiddleware",
     "axes.middleware.AxesMiddleware",

@@ -100,9 +100,9 @@ def _cells(group: Integers, member: Integers) -> tuple[Integers, Integers]:
     return cells // span, cell
 
 
-def group_values(values: Sequence[object], *, bins: bool = True) -> Grouping:
-    """Group by value, or with `bins` by quartile where the values are many different numbers."""
-    return group_numbered(*number_values(values), bins=bins)
+def group_values(values: Sequence[object]) -> Grouping:
+    """Group by value, or by quartile where the values are many different numbers."""
+    return group_numbered(*number_values(values), bins=True)
 
 
 def number_values(values: Sequence[object]) -> tuple[list[str], Integers]:
@@ -113,7 +113,7 @@ def number_values(values: Sequence[object]) -> tuple[list[str], Integers]:
 
 
 def group_numbered(texts: list[str], kind: Integers, *, bins: bool) -> Grouping:
-    """The same, of values that are numbered already. A text that `kind` never names plays no part."""
+    """The same, of values that are numbered already; by quartile only with `bins`. Unused texts play no part."""
     used = np.bincount(kind, minlength=len(texts)) > 0
     texts, kind = list(compress(texts, used.tolist())), (used.cumsum() - 1)[kind]
     given = list(filter(None, texts))

@@ -16,6 +16,7 @@ STAKES = np.array([0.8, 0.55, 0.35, 0.2, 0.1, 0.05, 0.02, 0.006])
 CAPITAL = np.array([0.05, 0.2, 0.42, 0.15, 0.08, 0.05, 0.03, 0.02])
 # 4% for the two sides. The fifth point is kept for later votes on a pair, which revise a value already bet on.
 THRESHOLD = 50
+LOOKS = 80  # the points at which it is worked out
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,10 @@ class Sequence:
         return Interval(float(self.low[-1]), float(self.high[-1])) if len(self.low) else ANYTHING
 
 
-def confidence_sequence(votes: Votes, points: int = 80) -> Sequence:
+def confidence_sequence(votes: Votes) -> Sequence:
     """Takes one value per cluster, its mean score, in rank order. The order of arrival plays no part."""
     totals, sizes = totals_by(votes.cluster, votes.score)
-    looks = np.unique(np.ceil(np.arange(1, points + 1) * len(sizes) / points).astype(np.int64))
+    looks = np.unique(np.ceil(np.arange(1, LOOKS + 1) * len(sizes) / LOOKS).astype(np.int64))
     looks = looks[looks > 0]
     values, kind = np.unique(totals / sizes, return_inverse=True)
     # With fixed stakes the capital depends only on how often each value has occurred.

@@ -5,8 +5,8 @@ from annotations.studies import rating_views, views
 app_name = "studies"
 urlpatterns = [
     path("rate/<int:pk>/", rating_views.rate, name="rate"),
-    path("rate/pictures/<uuid:token>/card/", rating_views.picture, {"size": "card"}, name="picture"),
-    path("rate/pictures/<uuid:token>/large/", rating_views.picture, {"size": "large"}, name="large_picture"),
+    path("rate/pictures/<uuid:token>/card/", rating_views.picture, {"size": "card"}),
+    path("rate/pictures/<uuid:token>/large/", rating_views.picture, {"size": "large"}),
     path("runs/<int:pk>/study/", views.new, name="new"),
     path("runs/<int:pk>/plan/", views.plan, name="plan"),
     path("studies/", views.studies, name="list"),
