@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from annotations.reports.tasks import stop_if_decided
+from annotations.reports.stopping import stop_if_decided
 from annotations.studies.lifecycle import close_study
 from tests.cast import cast, hand_of, make_raters, make_study, rows, vote_all
 from tests.reports.conftest import csv_rows, run_gsb

@@ -1,19 +1,19 @@
 import pytest
 
 from annotations.jobs.registry import CHORES, load_tasks
-from annotations.reports import tasks
+from annotations.reports import stopping
 from tests.reports.conftest import run_gsb
 
 
 @pytest.fixture
 def sweep(script, monkeypatch):
     """A study set to stop itself, with pairs still to vote on. Returns its state after a sweep."""
-    monkeypatch.setattr(tasks, "REST_PER_SECOND_OF_WORK", 0)
-    monkeypatch.setattr(tasks, "_rest_until", {})
+    monkeypatch.setattr(stopping, "REST_PER_SECOND_OF_WORK", 0)
+    monkeypatch.setattr(stopping, "_rest_until", {})
     script.change(stop_on_verdict=True)
 
     def run():
-        tasks.stop_decided_studies()
+        stopping.stop_decided_studies()
         script.study.refresh_from_db()
         return script.study.state
 
@@ -22,7 +22,7 @@ def sweep(script, monkeypatch):
 
 def test_the_sweeper_runs_the_check():
     load_tasks()
-    assert tasks.stop_decided_studies in CHORES
+    assert stopping.stop_decided_studies in CHORES
 
 
 def test_a_study_stops_once_every_baseline_has_its_verdict(script, sweep, get):
