@@ -118,8 +118,7 @@ def read_groups(path: Path) -> Groups:
             if key not in ids:
                 ids[key] = len(units)
                 units.append(unit)
-        if table.problems:
-            raise FeedError(f"Line {table.problems[0].line:,} cannot be read: {table.problems[0].reason}.")
+        table.refuse_problems()
     if len(set(test)) < 2:
         raise FeedError("The file needs products in both groups, control and test.")
     return Groups(ids, np.array(units), np.array(test))

@@ -121,8 +121,7 @@ def read_ad_report(path: Path, options: ReadOptions) -> AdReport:
             values.extend(numbers)
             unsure.extend(marks)
             days.add(day)
-        if table.problems:
-            raise FeedError(f"Line {table.problems[0].line:,} cannot be read: {table.problems[0].reason}.")
+        table.refuse_problems()
         if not keys:
             raise FeedError("The report has no product rows. Check its dates and filters, and download it again.")
         found, dates = list(table.index), _dates(days - {""} or _title_rows(table))

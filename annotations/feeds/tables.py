@@ -8,7 +8,7 @@ make no difference, and `options.mapping` overrides the names.
     with open_table(path, COLUMNS, required=["item", "label"]) as table:
         for line, row in table.records():  # {"item": "7", "label": "good", "rater": ""}
             ...
-        for problem in table.problems:  # rows that could not be read: warn, or refuse the file
+        for problem in table.problems:  # rows that could not be read: warn, or call `refuse_problems`
             ...
 
 `for line, cells in table` is the faster form. `cells` is stripped text, as long as `table.headers`, and
@@ -100,6 +100,11 @@ class Table:
         blank = dict.fromkeys(self._wanted.names, "")
         for line, cells in self:
             yield line, blank | {field: cells[position] for field, position in self.index.items()}
+
+    def refuse_problems(self) -> None:
+        """For a file that is of use only whole. Call it once the rows are read."""
+        if self.problems:
+            raise FeedError(f"Line {self.problems[0].line:,} cannot be read: {self.problems[0].reason}.")
 
     def _not_data(self, first: str, cells: list[str]) -> str:
         """A product of the brand "Total" has words in a required column. A total has only numbers there."""

@@ -88,8 +88,7 @@ def read_votes(path: Path, *, options: ReadOptions, by: str = "", sequential: bo
         columns = Columns(table)
     if by and "by" not in table.index:
         raise FeedError(f"The file has no column {quote(by)}. Its columns are {listing(table.headers)}.")
-    if table.problems:
-        raise FeedError(f"Line {table.problems[0].line}: {table.problems[0].reason}.")
+    table.refuse_problems()
     # An export of a study that nobody has voted in yet still says which pairs changed.
     if not columns.lines or not (any(columns.values["label"]) or "changed" in table.index):
         raise FeedError("The file holds no votes.")

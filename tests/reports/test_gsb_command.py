@@ -58,7 +58,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(gsb, text):
         (CLEAN + "4,ann,left\n", 'Line 7: the label "left" is none of good, same, bad'),
         (CLEAN + "4,,good\n", "Line 7: the vote has no rater"),
         (CLEAN + ",ann,good\n", "Line 7: the vote has no item"),
-        (CLEAN + "4,ann,good,too many\n", "Line 7: 4 cells under 3 headers"),
+        (CLEAN + "4,ann,good,too many\n", "Line 7 cannot be read: 4 cells under 3 headers"),
         ("item,rater,label,excluded\n1,ann,good,maybe\n", 'Line 2: the excluded "maybe"'),
         ("item,rater,score\n1,ann,1\n", "no label column"),
         ("item,rater,label\n", "holds no votes"),
