@@ -29,6 +29,13 @@ def owned_by(owner: type[models.Model], related_name: str, *, db_index: bool = F
     return models.ForeignKey(owner, SWEPT, related_name=related_name, db_constraint=False, db_index=db_index)
 
 
+def unchecked_key(to: type[models.Model], related_name: str = "+", *, null: bool = False) -> models.ForeignKey:
+    """For rows that come by the million and are deleted only with the rows that they point at."""
+    return models.ForeignKey(
+        to, models.DO_NOTHING, null=null, related_name=related_name, db_index=False, db_constraint=False
+    )
+
+
 def living(model: type[models.Model]) -> QuerySet:
     """Its rows but for the leftovers, and for those that are deleted with a leftover."""
     rows = model._base_manager.all()

@@ -1,5 +1,6 @@
 """Shows a user error as a notice on a page, or as a 400 from the API."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.contrib import messages
@@ -11,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import exception_handler
 
-from annotations.errors import DISK_FULL, USER_ERRORS, is_disk_full
+from annotations.errors import DISK_FULL, USER_ERRORS, Refusal, is_disk_full
 
 
 class RefusalMiddleware(MiddlewareMixin):
@@ -32,6 +33,20 @@ def validated(shape: type[Serializer], data: Any) -> dict[str, Any]:
     serializer = shape(data=data)
     serializer.is_valid(raise_exception=True)
     return serializer.validated_data
+
+
+def valid(shape: type[Serializer], data: Any) -> dict[str, Any]:
+    """The same, with the first fault as a Refusal."""
+    serializer = shape(data=data)
+    if not serializer.is_valid():
+        raise first_fault(serializer.errors)
+    return serializer.validated_data
+
+
+def first_fault(errors: Mapping[str, Any]) -> Refusal:
+    """Of a form or a serializer."""
+    name, faults = next(iter(errors.items()))
+    return Refusal(f"{name.replace('_', ' ').capitalize()}: {faults[0] if isinstance(faults, list) else 'not valid.'}")
 
 
 def handle_api_error(error: Exception, context: dict) -> Response | None:

@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest
 
-from annotations.accounts.models import AuditEntry, Role, User, username_for
+from annotations.accounts.audit import audit
+from annotations.accounts.models import Role, User, username_for
 from annotations.errors import Refusal
 
 MAX_NAME = 150
@@ -52,10 +53,6 @@ def _revoke_access(user: User) -> None:
     User.objects.filter(pk=user.pk).update(link_serial=F("link_serial") + 1)
     own = [each.pk for each in Session.objects.all() if each.get_decoded().get(SESSION_KEY) == str(user.pk)]
     Session.objects.filter(pk__in=own).delete()
-
-
-def audit(user: User | None, action: str) -> None:
-    AuditEntry.objects.create(user=user, action=action)
 
 
 def attempted_username(request: HttpRequest, credentials: dict[str, str] | None) -> str:

@@ -1,10 +1,8 @@
-"""Looking through a batch of any size: search, pages that need no count, and the list of problems."""
+"""Looking through a batch of any size: search, the list of problems, and its downloads."""
 
 import heapq
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import FileResponse, StreamingHttpResponse
@@ -15,7 +13,6 @@ from annotations.downloads import attachment
 from annotations.exports import Table, as_csv
 from annotations.feeds.errors import Problem, quote
 
-PAGE_SIZE = 50
 _WORDS_SEARCHED = 8
 
 
@@ -26,32 +23,6 @@ def search_products(batch: Batch, text: str) -> QuerySet[Product]:
         products = products.filter(search__contains=word)
     picture = BatchImage.objects.filter(batch=batch, source=OuterRef("image")).values("picture")
     return products.defer("search").annotate(picture=Subquery(picture))
-
-
-@dataclass(frozen=True)
-class Window:
-    """A page of rows, and the keys for `?before=` and `?after=` where there is more on that side."""
-
-    rows: list[Any]
-    before: int | None
-    after: int | None
-
-
-def window_of(rows: QuerySet, query: Mapping[str, Any]) -> Window:
-    before, after = (_key(query.get(name, "")) for name in ("before", "after"))
-    if before:
-        found = list(rows.filter(pk__lt=before).order_by("-pk")[: PAGE_SIZE + 1])
-        page = found[:PAGE_SIZE][::-1]
-        earlier, later = len(found) > PAGE_SIZE, True
-    else:
-        found = list(rows.filter(pk__gt=after).order_by("pk")[: PAGE_SIZE + 1])
-        page = found[:PAGE_SIZE]
-        earlier, later = bool(after), len(found) > PAGE_SIZE
-    return Window(page, page[0].pk if page and earlier else None, page[-1].pk if page and later else None)
-
-
-def _key(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
 
 
 def problems_of(batch: Batch, limit: int | None = None) -> Iterator[Problem]:

@@ -6,8 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, ProtectedError, Q
 from django.utils import timezone
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.bulk import delete_rows
 from annotations.catalogue.models import Batch, BatchImage, Catalogue, Change, Product, RowProblem
 from annotations.catalogue.pictures import delete_unused_pictures

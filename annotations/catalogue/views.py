@@ -14,7 +14,7 @@ from annotations.catalogue.pictures import picture_response
 from annotations.catalogue.removal import delete_batch, delete_catalogue
 from annotations.catalogue.uploads import choose_reading, confirm_batch, import_file
 from annotations.errors import USER_ERRORS
-from annotations.paging import page_of
+from annotations.paging import page_of, window_of
 
 _PROBLEMS_SHOWN = 20
 
@@ -49,7 +49,7 @@ def batch(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "batch": batch,
         "search": search,
-        "window": browsing.window_of(browsing.search_products(batch, search), request.GET),
+        "window": window_of(browsing.search_products(batch, search), request.GET),
         "images": images,
         "downloads_on": settings.FETCH_IMAGES,
         "problems": list(browsing.problems_of(batch, _PROBLEMS_SHOWN)),
@@ -110,7 +110,7 @@ def changes(request: HttpRequest, pk: int, kind: str) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=pk, ready=True, changes__isnull=False)
     if kind not in ChangeKind.values:
         raise Http404
-    window = browsing.window_of(batch.changed_products.filter(kind=kind), request.GET)
+    window = window_of(batch.changed_products.filter(kind=kind), request.GET)
     return render(request, "catalogue/changes.html", {"batch": batch, "kind": ChangeKind(kind), "window": window})
 
 

@@ -17,7 +17,7 @@ from annotations.experiments.lifecycle import delete_experiment, move_experiment
 from annotations.experiments.models import Experiment, Report
 from annotations.experiments.reports import add_report
 from annotations.experiments.serializers import AdReportSerializer, ExperimentSerializer, MoveSerializer
-from annotations.publishing.serializers import valid
+from annotations.refusals import valid
 
 
 class Experiments(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet):

@@ -6,8 +6,8 @@ from django.core.files import File
 from django.db import transaction
 from django.utils import timezone
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.catalogue.models import Catalogue, TextKind
 from annotations.errors import Refusal
 from annotations.experiments.models import Experiment, Period, Stage

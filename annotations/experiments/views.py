@@ -13,16 +13,12 @@ from annotations.experiments.serializers import AdReportSerializer, ExperimentSe
 from annotations.experiments.splitting import GROUPS, label_of
 from annotations.feeds.ad_reports import COLUMNS
 from annotations.paging import page_of
-from annotations.publishing.ids import current_id_map, has_own_ids
+from annotations.publishing.ids import lacks_ids
 from annotations.publishing.platforms import free_label_slots, newest_batch
 from annotations.publishing.releases import publishable
-from annotations.publishing.serializers import valid
+from annotations.refusals import valid
 
 MAPPABLE = [name for name in COLUMNS if name != "day"]
-
-
-def _lacks_ids(catalogue: Catalogue) -> bool:
-    return not has_own_ids(newest_batch(catalogue)) and not current_id_map(catalogue)
 
 
 @allow(ANALYSTS)
@@ -34,7 +30,7 @@ def experiments(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page_of(request, catalogue.experiments.defer("results").order_by("-pk")),
         "approved": publishable(batch).count(),
         "slots": free_label_slots(batch)[::-1],
-        "lacks_ids": _lacks_ids(catalogue),
+        "lacks_ids": lacks_ids(batch),
     }
     return render(request, "experiments/list.html", context)
 
@@ -61,7 +57,7 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponse:
         "groups": [(group, label_of(experiment, group), experiment.balance.get(group)) for group in GROUPS],
         "periods": periods,
         "mappable": MAPPABLE,
-        "lacks_ids": _lacks_ids(experiment.catalogue),
+        "lacks_ids": lacks_ids(newest_batch(experiment.catalogue)),
         "sections": experiment.results and list(printout.sections(experiment.results)),
         "method": printout.METHOD,
     }

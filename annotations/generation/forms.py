@@ -53,6 +53,15 @@ class BatchesField(forms.ModelMultipleChoiceField):
         return f"{batch.catalogue}: {batch} ({batch.product_count:,} {things})"
 
 
+def minutes_field(*, required: bool = True) -> forms.FloatField:
+    return forms.FloatField(
+        required=required,
+        initial=DEFAULT_MINUTES,
+        label="Time budget in minutes",
+        help_text="Five suit a few hundred titles. Give a large catalogue thirty or more.",
+    )
+
+
 class TrainForm(forms.Form):
     batches = BatchesField(
         Batch.objects.filter(ready=True).select_related("catalogue").order_by("-pk"),
@@ -60,9 +69,5 @@ class TrainForm(forms.Form):
         label="Learn from",
         help_text="The model learns how your titles or headlines are put together. More of them give a better model.",
     )
-    minutes = forms.FloatField(
-        initial=DEFAULT_MINUTES,
-        label="Time budget in minutes",
-        help_text="Five suit a few hundred titles. Give a large catalogue thirty or more.",
-    )
+    minutes = minutes_field()
     name = forms.CharField(max_length=200, required=False, label="Name (optional)")

@@ -7,7 +7,7 @@ from django.urls import reverse
 from annotations.accounts.models import User
 from annotations.catalogue.models import Batch, Product, TextKind
 from annotations.jobs.models import Job
-from annotations.leftovers import owned_by
+from annotations.leftovers import owned_by, unchecked_key
 
 
 class Method(models.TextChoices):
@@ -83,10 +83,8 @@ class Run(models.Model):
 
 class Rewrite(models.Model):
     run = owned_by(Run, "rewrites")
-    # Deleting a batch removes its runs too. DO_NOTHING spares Django from loading every product to find that out.
-    product = models.ForeignKey(
-        Product, models.DO_NOTHING, related_name="rewrites", db_index=False, db_constraint=False
-    )
+    # Deleting a batch removes its runs too. Unchecked, Django need not load every product to find that out.
+    product = unchecked_key(Product, "rewrites")
     text = models.TextField()
     changed = models.BooleanField()
     confidence = models.FloatField(null=True)

@@ -8,8 +8,8 @@ from django.db import transaction
 from django.db.models import F
 
 import rewriter
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.bulk import insert_rows, refresh_statistics
 from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal

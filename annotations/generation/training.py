@@ -9,8 +9,8 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
 from annotations.generation.landing_pages import check_not_reading
@@ -27,6 +27,11 @@ DEFAULT_MINUTES, MAX_MINUTES = 5, 7 * 24 * 60
 MAX_LOSS_POINTS = 400
 
 
+def check_minutes(minutes: float) -> None:
+    if not 0 < minutes <= MAX_MINUTES:
+        raise Refusal(f"The time budget is above 0 and at most {MAX_MINUTES:,} minutes.")
+
+
 @transaction.atomic
 def start_training(
     *, batches: Sequence[Batch], minutes: float = DEFAULT_MINUTES, name: str = "", user: User | None
@@ -37,8 +42,7 @@ def start_training(
         raise Refusal("A model learns either product titles or search-ad headlines. Choose batches of one kind.")
     for batch in batches:
         check_not_reading(batch)
-    if not 0 < minutes <= MAX_MINUTES:
-        raise Refusal(f"The time budget is above 0 and at most {MAX_MINUTES:,} minutes.")
+    check_minutes(minutes)
     generator = Generator.objects.create(
         kind=batches[0].catalogue.kind,
         method=Method.MODEL,

@@ -14,7 +14,8 @@ from annotations.learning.evidence import opened_studies
 from annotations.learning.lessons import Lesson
 from annotations.learning.marks import marks_of, marks_of_lessons, shares_a_mark
 from annotations.learning.models import Novelty, Retraining
-from annotations.studies.models import Assignment, PairKind, Study
+from annotations.reports.layout import sampled_pairs
+from annotations.studies.models import Assignment, Study
 
 SHARE, ENOUGH, MOST = 0.25, 250, 1000
 """Lessons are given up only to bring the comparison to this share of the products, or to enough of them."""
@@ -70,5 +71,5 @@ def _reached(study: Study) -> QuerySet[Product]:
     Those voted Same or left unchanged are among them: they hold no lesson, but they are no fair sample either.
     """
     last = Assignment.objects.counted().filter(seat__study=study).aggregate(rank=Max("pair__rank", default=-1))["rank"]
-    pairs = study.pairs.filter(kind__in=(PairKind.REAL, PairKind.UNCHANGED), rank__lte=last)
+    pairs = sampled_pairs(study).filter(rank__lte=last)
     return Product.objects.filter(pk__in=pairs.values("product"))

@@ -11,7 +11,7 @@ from annotations.catalogue.models import Batch, TextKind
 from annotations.errors import Refusal
 from annotations.generation.models import Generator, Method, Run
 from annotations.generation.runs import start_run
-from annotations.generation.training import DEFAULT_MINUTES, MAX_MINUTES
+from annotations.generation.training import DEFAULT_MINUTES, check_minutes
 from annotations.jobs.control import retry_job, start_job_on
 from annotations.jobs.models import ACTIVE, Queue
 from annotations.jobs.work import Work
@@ -73,8 +73,7 @@ def start_retraining(
     *, study: Study, name: str = "", minutes: float = DEFAULT_MINUTES, user: User | None
 ) -> Retraining:
     """`minutes` is the time to train a model in, where the study's generator is not one that can learn."""
-    if not 0 < minutes <= MAX_MINUTES:
-        raise Refusal(f"The time budget is above 0 and at most {MAX_MINUTES:,} minutes.")
+    check_minutes(minutes)
     ahead = prospect(study)
     if ahead.obstacle:
         raise Refusal(ahead.obstacle)

@@ -1,6 +1,5 @@
 from typing import Any
 
-from django import forms
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -8,8 +7,8 @@ from django.views.decorators.http import require_POST, require_safe
 from annotations.accounts.access import ADMINS, ANALYSTS, allow, signed_in
 from annotations.catalogue.models import Catalogue
 from annotations.errors import Refusal
-from annotations.generation.training import DEFAULT_MINUTES
 from annotations.learning.downloads import export_catalogue, export_study
+from annotations.learning.forms import RetrainingForm
 from annotations.learning.lessons import Source
 from annotations.learning.models import Retraining
 from annotations.learning.retrainings import prospect, start_retraining
@@ -26,16 +25,6 @@ HABITS = {
     "filler_in_view": "leaves promotional words in view",
     "changed": "changes a title at all",
 }
-
-
-class RetrainingForm(forms.Form):
-    minutes = forms.FloatField(
-        required=False,
-        initial=DEFAULT_MINUTES,
-        label="Time budget in minutes",
-        help_text="Five suit a few hundred titles. Give a large catalogue thirty or more.",
-    )
-    name = forms.CharField(max_length=200, required=False, label="Name of the new generator (optional)")
 
 
 @allow(ANALYSTS)

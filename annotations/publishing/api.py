@@ -20,7 +20,8 @@ from annotations.publishing import serializers as forms
 from annotations.publishing.feed_urls import revoke_feed_url
 from annotations.publishing.models import Decision, FeedUrl, Release, Ruling
 from annotations.publishing.platforms import newest_batch
-from annotations.publishing.serializers import review_of, selection_of, valid
+from annotations.publishing.query import review_of, selection_of
+from annotations.refusals import valid
 from annotations.studies.models import Study
 
 

@@ -7,8 +7,8 @@ from django.http import FileResponse, Http404
 from django.urls import reverse
 from django.utils import timezone
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.accounts.tokens import secret_digest
 from annotations.catalogue.models import Catalogue
 from annotations.errors import Refusal

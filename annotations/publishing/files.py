@@ -20,7 +20,7 @@ from annotations.feeds.options import ReadOptions
 from annotations.feeds.writing import ads_editor, supplemental
 from annotations.feeds.writing.edits import Edit, Target
 from annotations.feeds.writing.own_file import WRITABLE, write_own_file
-from annotations.publishing.ids import current_id_map, has_own_ids
+from annotations.publishing.ids import current_id_map, lacks_ids
 from annotations.publishing.models import Decision, DecisionQuerySet, Release
 from annotations.publishing.platforms import format_of, newest_batch, platform_of
 from annotations.storage import on_disk
@@ -156,7 +156,7 @@ def obstacle(name: str, batch: Batch) -> str:
         return ""
     if (name == "ads-editor.csv") != (batch.catalogue.kind == TextKind.HEADLINE):
         return f"That file is not for {TextKind(batch.catalogue.kind).label.lower()}."
-    if name.startswith("supplemental") and not has_own_ids(batch) and not current_id_map(batch.catalogue):
+    if name.startswith("supplemental") and lacks_ids(batch):
         return (
             "Merchant Center does not know these products by the ids in your file, so a supplemental feed would match "
             "nothing. Upload the platform's feed or an id mapping first."

@@ -11,8 +11,8 @@ from urllib.parse import unquote
 from django.core.files import File
 from django.db import transaction
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.bulk import in_chunks, insert_rows, refresh_statistics
 from annotations.catalogue.models import Batch, Catalogue
 from annotations.errors import Refusal
@@ -48,6 +48,10 @@ def has_own_ids(batch: Batch) -> bool:
 
 def current_id_map(catalogue: Catalogue) -> IdMap | None:
     return catalogue.id_maps.filter(ready=True).order_by("pk").last()
+
+
+def lacks_ids(batch: Batch) -> bool:
+    return not has_own_ids(batch) and not current_id_map(batch.catalogue)
 
 
 def upload_ids(*, catalogue: Catalogue, file: File, user: User) -> IdMap:
@@ -97,8 +101,7 @@ def _rows(path: Path) -> Iterator[Mapping[str, str]]:
             for _, row in table.records():
                 if row["platform_id"]:
                     yield row | {"shop_id": row["id"]} if shops else row
-            if table.problems:
-                raise FeedError(f"Line {table.problems[0].line:,} cannot be read: {table.problems[0].reason}.")
+            table.refuse_problems()
     except MissingColumnError as error:
         raise FeedError(
             "This is neither the platform's feed, which has a column id, nor a mapping with the columns shop_id and "

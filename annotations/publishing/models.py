@@ -8,7 +8,7 @@ from annotations.accounts.models import User
 from annotations.catalogue.models import Batch, Catalogue
 from annotations.generation.models import Run
 from annotations.jobs.models import Job
-from annotations.leftovers import owned_by
+from annotations.leftovers import owned_by, unchecked_key
 
 
 class Action(models.TextChoices):
@@ -30,13 +30,6 @@ class Ruling(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
-
-
-def unchecked_key(to: type[models.Model], related_name: str = "+", *, null: bool = False) -> models.ForeignKey:
-    """For rows that come by the million and are deleted only with the rows that they point at."""
-    return models.ForeignKey(
-        to, models.DO_NOTHING, null=null, related_name=related_name, db_index=False, db_constraint=False
-    )
 
 
 class DecisionQuerySet(models.QuerySet["Decision"]):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, RestrictedError, Subquery
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.bulk import insert_rows, refresh_statistics
 from annotations.catalogue.models import Batch, Catalogue, Product
 from annotations.errors import Refusal

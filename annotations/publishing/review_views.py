@@ -10,15 +10,9 @@ from annotations.errors import Refusal
 from annotations.publishing.approving import HELD_BACK, decide, decide_all, rewrite_the_rest
 from annotations.publishing.evidence import studies_of
 from annotations.publishing.proposals import ONLY, PAGE_SIZE, STATES, Review
-from annotations.publishing.serializers import (
-    BulkRequest,
-    DecisionRequest,
-    ReviewQuery,
-    SearchQuery,
-    review_of,
-    selection_of,
-    valid,
-)
+from annotations.publishing.query import review_of, selection_of
+from annotations.publishing.serializers import BulkRequest, DecisionRequest, ReviewQuery, SearchQuery
+from annotations.refusals import valid
 from annotations.studies.models import Study
 
 SEARCH_SECONDS = 0.05  # then the page shows what there is, and asks for more

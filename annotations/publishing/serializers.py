@@ -1,31 +1,14 @@
 """What the pages and the API accept, and what the API gives back."""
 
-from typing import Any
-
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from annotations.catalogue.models import Catalogue
-from annotations.errors import Refusal
-from annotations.generation.models import Run
 from annotations.jobs.api import JobSerializer
-from annotations.publishing.evidence import studies_of
 from annotations.publishing.feed_urls import create_feed_url
 from annotations.publishing.files import FILES
 from annotations.publishing.models import Action, Decision, FeedUrl, IdMap, Release, Ruling
-from annotations.publishing.proposals import ONLY, PAGE_SIZE, STATES, Review, Selection
+from annotations.publishing.proposals import ONLY, PAGE_SIZE, STATES
 from annotations.publishing.releases import publish
-
-
-def valid(kind: type[serializers.Serializer], data: Any) -> dict[str, Any]:
-    """A page's input, with its first fault as a notice."""
-    given = kind(data=data)
-    if not given.is_valid():
-        name, faults = next(iter(given.errors.items()))
-        raise Refusal(
-            f"{name.replace('_', ' ').capitalize()}: {faults[0] if isinstance(faults, list) else 'not valid.'}"
-        )
-    return given.validated_data
 
 
 class ReviewQuery(serializers.Serializer):
@@ -43,23 +26,6 @@ class ReviewQuery(serializers.Serializer):
 
 class SearchQuery(ReviewQuery):
     room = serializers.IntegerField(default=PAGE_SIZE, min_value=1, max_value=PAGE_SIZE)
-
-
-def review_of(pk: int, query: dict[str, Any]) -> Review:
-    run = get_object_or_404(Run.objects.select_related("batch__catalogue", "generator", "job"), pk=pk)
-    studies = studies_of(run)
-    if not query.get("study"):
-        return Review(run, studies.first())
-    study = studies.filter(pk=query["study"]).first()
-    if not study and run.ready:
-        raise Refusal(
-            "That study has not been opened, or did not test this version of this generator on this catalogue."
-        )
-    return Review(run, study)
-
-
-def selection_of(query: dict[str, Any]) -> Selection:
-    return Selection(query["state"], query["only"], query["search"], query["confidence"])
 
 
 class BulkRequest(ReviewQuery):

@@ -6,15 +6,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from annotations.accounts.access import ADMINS, ANALYSTS, PUBLIC, allow, signed_in
-from annotations.catalogue.browsing import window_of
 from annotations.catalogue.models import Catalogue
 from annotations.leftovers import living
-from annotations.paging import page_of
+from annotations.paging import page_of, window_of
 from annotations.publishing import feed_urls, files, history, ids, releases
 from annotations.publishing.approving import withdraw
 from annotations.publishing.models import Decision, FeedUrl, Release
 from annotations.publishing.platforms import SHOPS, newest_batch, platform_of
-from annotations.publishing.serializers import IdMapSerializer, ReleaseSerializer, valid
+from annotations.publishing.serializers import IdMapSerializer, ReleaseSerializer
+from annotations.refusals import valid
 
 
 @allow(ANALYSTS)

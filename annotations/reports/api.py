@@ -14,11 +14,10 @@ from annotations.reports import downloads
 from annotations.reports.breakdowns import DIMENSIONS, break_down
 from annotations.reports.browser import VIEWS, PairList
 from annotations.reports.history import opened_studies
-from annotations.reports.query import chosen_baseline, wants_pseudonyms
+from annotations.reports.query import chosen_baseline, study_or_404, wants_pseudonyms
 from annotations.reports.raters import between_raters, rater_results, tally_for_raters
 from annotations.reports.records import summary_document
 from annotations.reports.tally import Tally
-from annotations.reports.views import study_or_404
 from annotations.studies.models import Study
 
 BASELINE = OpenApiParameter("baseline", description="A baseline's id or name. Default: the study's first.")

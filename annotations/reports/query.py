@@ -1,11 +1,16 @@
 """The query parameters that the report's pages and API share."""
 
 from django.http import Http404, QueryDict
+from django.shortcuts import get_object_or_404
 from rest_framework.fields import BooleanField
 
 from annotations.errors import Refusal
 from annotations.reports.tally import Tally
-from annotations.studies.models import Baseline
+from annotations.studies.models import Baseline, Study
+
+
+def study_or_404(pk: int) -> Study:
+    return get_object_or_404(Study.objects.select_related("batch", "candidate__generator"), pk=pk)
 
 
 def wants_pseudonyms(query: QueryDict) -> bool:

@@ -1,6 +1,6 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from annotations.accounts.access import ANALYSTS, allow
 from annotations.paging import page_of
@@ -9,14 +9,9 @@ from annotations.reports.breakdowns import MOST_GROUPS_SHOWN, TAG, break_down, d
 from annotations.reports.browser import VIEWS, PairList
 from annotations.reports.content import raters_content, report_content
 from annotations.reports.history import opened_studies, outings
-from annotations.reports.query import chosen_baseline, wants_pseudonyms
+from annotations.reports.query import chosen_baseline, study_or_404, wants_pseudonyms
 from annotations.reports.raters import tally_for_raters
 from annotations.reports.tally import Tally
-from annotations.studies.models import Study
-
-
-def study_or_404(pk: int) -> Study:
-    return get_object_or_404(Study.objects.select_related("batch", "candidate__generator"), pk=pk)
 
 
 @allow(ANALYSTS)

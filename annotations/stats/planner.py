@@ -8,6 +8,7 @@ POWER = 0.8
 SAME_RATE = 0.3  # as in the paper's comparison with the original titles
 CORRELATION = 0.4  # between two raters' votes on one pair
 FEWEST_PAIRS = 10
+SECONDS_PER_VOTE = 6
 # What staying valid under continuous looking adds to the critical value. benchmarks/coverage.py checks the power.
 PRICE_OF_LOOKING = 1.55
 
@@ -20,14 +21,7 @@ class Plan:
     minutes: int
 
 
-def plan(
-    difference: float,
-    *,
-    votes_per_pair: int = 3,
-    categories: int = 1,
-    sequential: bool = False,
-    seconds_per_vote: float = 6.0,
-) -> Plan:
+def plan(difference: float, *, votes_per_pair: int = 3, categories: int = 1, sequential: bool = False) -> Plan:
     """The changed pairs, against one baseline, that detect a true GSB of `difference` four times in five.
 
     With several `categories` the difference is to be detected within each. Minutes are summed over raters.
@@ -39,7 +33,7 @@ def plan(
     needed = _pair_variance(votes_per_pair) * (_standard_errors(categories, sequential) / difference) ** 2
     each = max(FEWEST_PAIRS, math.ceil(needed))
     votes = each * categories * votes_per_pair
-    return Plan(each * categories, each, votes, math.ceil(votes * seconds_per_vote / 60))
+    return Plan(each * categories, each, votes, math.ceil(votes * SECONDS_PER_VOTE / 60))
 
 
 def detectable(pairs: int, *, votes_per_pair: int = 3) -> float:

@@ -5,8 +5,8 @@ import time
 from django.db import transaction
 from django.db.models import Q
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.leftovers import AT_ONCE, REST_SECONDS, SWEEP_SECONDS
 from annotations.studies.models import END, Purpose, Seat, Standing, Study
 from annotations.studies.pool import give_back, lapse, lock_study, take

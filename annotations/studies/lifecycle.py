@@ -6,15 +6,13 @@ from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import User
-from annotations.accounts.people import audit
 from annotations.errors import Refusal
 from annotations.jobs.control import delete_job
-from annotations.stats.planner import detectable
+from annotations.stats.planner import SECONDS_PER_VOTE, detectable
 from annotations.studies.models import Assignment, PairKind, Purpose, Standing, Study, StudyState, Vote
 from annotations.studies.pool import lock_study
-
-SECONDS_PER_VOTE = 6
 
 
 @dataclass(frozen=True)

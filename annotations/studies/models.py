@@ -10,7 +10,7 @@ from annotations.accounts.models import User
 from annotations.catalogue.models import Batch, BatchImage, Product, TextKind
 from annotations.generation.models import Run
 from annotations.jobs.models import Job
-from annotations.leftovers import owned_by
+from annotations.leftovers import owned_by, unchecked_key
 
 ROUND = 2**32  # a pair's turn is taken * ROUND + rank, so every first vote comes before any second vote
 END = 2**62  # past every turn and id
@@ -121,15 +121,9 @@ class Pair(models.Model):
     kind = models.CharField(max_length=16, choices=PairKind)
     rank = models.IntegerField(help_text="The seeded random order. Unique among a study's sampled pairs, with gaps.")
     # A study protects its batch and deletes its own pairs, so these three need neither a cascade nor an index.
-    baseline = models.ForeignKey(
-        Baseline, models.DO_NOTHING, null=True, related_name="pairs", db_index=False, db_constraint=False
-    )
-    product = models.ForeignKey(
-        Product, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
-    )
-    image = models.ForeignKey(
-        BatchImage, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
-    )
+    baseline = unchecked_key(Baseline, "pairs", null=True)
+    product = unchecked_key(Product, null=True)
+    image = unchecked_key(BatchImage, null=True)
     cluster = models.IntegerField(default=0, help_text="Shared by the pairs of one product or variant group.")
     sku = models.TextField(blank=True)
     brand = models.TextField(blank=True)
@@ -222,7 +216,7 @@ class Assignment(models.Model):
 
     token = models.UUIDField(default=uuid.uuid4, unique=True, help_text="The only id that a rater sees.")
     seat = owned_by(Seat, "assignments")
-    pair = models.ForeignKey(Pair, models.DO_NOTHING, related_name="assignments", db_index=False, db_constraint=False)
+    pair = unchecked_key(Pair, "assignments")
     purpose = models.CharField(max_length=16, choices=Purpose)
     candidate_left = models.BooleanField()
     picture = models.CharField(max_length=64, blank=True, help_text="The digest of the picture that was shown.")

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 from annotations.generation.models import Run
 from annotations.stats.planner import Plan, plan
-from annotations.studies.lifecycle import SECONDS_PER_VOTE
 
 
 @dataclass(frozen=True)
@@ -17,16 +17,8 @@ class StudyPlan:
 
 
 def plan_study(*, run: Run, difference: float, votes_per_pair: int, sequential: bool) -> StudyPlan:
-    def within(categories: int) -> Plan:
-        return plan(
-            difference,
-            votes_per_pair=votes_per_pair,
-            categories=categories,
-            sequential=sequential,
-            seconds_per_vote=SECONDS_PER_VOTE,
-        )
-
-    overall = within(1)
+    within = partial(plan, difference, votes_per_pair=votes_per_pair, sequential=sequential)
+    overall = within(categories=1)
     products = math.ceil(overall.pairs * run.total / run.changed) if overall.pairs <= run.changed else None
     categories = max(run.batch.products.values("category").distinct().count(), 1)
-    return StudyPlan(overall, products, categories, within(categories))
+    return StudyPlan(overall, products, categories, within(categories=categories))

@@ -13,6 +13,7 @@ from annotations.accounts.views import show_links
 from annotations.errors import Refusal
 from annotations.generation.models import Run
 from annotations.paging import page_of
+from annotations.refusals import first_fault
 from annotations.studies import lifecycle
 from annotations.studies.controls import mark_pair
 from annotations.studies.design import create_study
@@ -25,7 +26,7 @@ from annotations.studies.seats import flags, invite, review_flag, seat_rater, se
 
 def _valid(form: forms.Form) -> dict:
     if not form.is_valid():
-        raise Refusal(" ".join(f"{name}: {errors[0]}" for name, errors in form.errors.items()))
+        raise first_fault(form.errors)
     return form.cleaned_data
 
 

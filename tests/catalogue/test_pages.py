@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from annotations import paging
 from annotations.catalogue import browsing
 from annotations.catalogue.models import Batch, Product
 from annotations.leftovers import sweep_leftovers
@@ -40,7 +41,7 @@ def test_a_refused_file_is_explained_on_the_upload_page(client_of, admin):
 
 
 def test_pages_follow_one_another_both_ways(upload, client_of, researcher, monkeypatch):
-    monkeypatch.setattr(browsing, "PAGE_SIZE", 2)
+    monkeypatch.setattr(paging, "PAGE_SIZE", 2)
     batch, client = upload(MUGS), client_of(researcher)
 
     def window(**query):

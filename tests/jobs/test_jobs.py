@@ -3,8 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotations.accounts.audit import audit
 from annotations.accounts.models import AuditEntry
-from annotations.accounts.people import audit
 from annotations.errors import Refusal
 from annotations.jobs import work as work_module
 from annotations.jobs.control import cancel_job, retry_job, start_job
