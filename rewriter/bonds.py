@@ -22,6 +22,7 @@ _LEANING = frozenset().union(
 )  # fmt: skip
 _LEANS_RIGHT = tuple("-–—/&+:;#@")
 _LEANS_LEFT = tuple("-–—/&+:;%®™.")
+_WANT_MORE = (" for", " with", " without", " and", " &", " of", " the", " from", " by", " to")
 
 
 def bonds(clues: Clues) -> list[bool]:
@@ -35,7 +36,7 @@ def bonds(clues: Clues) -> list[bool]:
         if before.endswith(_LEANS_RIGHT) or words[index].startswith(_LEANS_LEFT):
             bound[index] = True
         elif index in title.breaks:
-            bound[index] = title.gaps[index][1] in "-–" and keys[index - 1][0].isdigit() and is_number(keys[index])
+            bound[index] = title.gaps[index][1] in "-–~" and keys[index - 1][0].isdigit() and is_number(keys[index])
         elif not (plain[index - 1] and plain[index]):
             bound[index] = _leans(keys, index) or ("," in before and _RUN_TOGETHER.search(before) is not None)
     for _, stop in clues.filler:
@@ -44,7 +45,16 @@ def bonds(clues: Clues) -> list[bool]:
     wholes = (*_brackets(title), *_ornaments(title), *_fitments(title), *clues.attributes, clues.brand)
     for start, stop in filter(None, wholes):
         bound[start + 1 : stop] = [True] * (stop - start - 1)
+    for index in range(1, len(title)):
+        if not (plain[index] or any(bound[index : index + 2]) or any(map(str.isalnum, words[index]))):
+            bound[index] = True  # A lone "!" or star must not open a title.
     return bound
+
+
+def loose_end(text: str) -> str:
+    """Why nothing can be put after this title's last word, if that is so. Feeds cut long titles short."""
+    inside = text.count("(") + text.count("[") > text.count(")") + text.count("]")
+    return "Breaks off in the middle of a phrase" if inside or text.casefold().endswith(_WANT_MORE) else ""
 
 
 def is_number(word: str) -> bool:
@@ -94,7 +104,8 @@ def _brackets(title: Title) -> Iterator[Span]:
                 yield opened.pop(), index + 1
         if quote is None and word[0] in "\"'‘":
             quote = index
-        if quote is not None and (len(word) > 1 or quote < index) and word[-1] in "\"'’":
+        bare = word.rstrip(".!?:;)]")
+        if quote is not None and (len(bare) > 1 or quote < index) and bare.endswith(('"', "'", "’")):
             yield quote, index + 1
             quote = None
     if opened:

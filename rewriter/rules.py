@@ -1,5 +1,6 @@
 """The paper's baseline: give each chunk a weight, and reorder by weight."""
 
+from rewriter.bonds import loose_end
 from rewriter.chunks import Chunk, Role, chunk
 from rewriter.clues import Clues
 from rewriter.generator import Generator
@@ -19,7 +20,7 @@ class Rules(Generator):
 
 
 def _reorder(product: Product) -> Rewrite:
-    if reason := obstacle(product.title):
+    if reason := obstacle(product.title) or loose_end(product.title):
         return Rewrite(product.title, reason=reason)
     clues = Clues.read(product)
     chunks = chunk(clues)

@@ -21,7 +21,7 @@ MAX_CHARACTERS = 400
 Span = tuple[int, int]
 """The words from the first index up to the second, which is left out."""
 
-_SEPARATORS = ",|-–—"
+_SEPARATORS = ",|-–—~•·"
 _ATTACHED = {",": ", ", "|": " | "}
 """The gap that a separator makes when it touches a word."""
 _EDGES = "\"'“”‘’()[]{}<>.,:;!?*|~®™©-–—"
@@ -155,10 +155,9 @@ def same_words(one: str, other: str) -> bool:
 
 def obstacle(text: str) -> str:
     """Why this title cannot be reordered, or nothing if it can."""
-    if len(text) > MAX_CHARACTERS or (words := len(text.split())) > MAX_WORDS:
+    if len(text) > MAX_CHARACTERS or len(tokens := text.split()) > MAX_WORDS:
         return f"Too long to reorder: over {MAX_WORDS} words or {MAX_CHARACTERS} characters"
     if not text.isascii() and 3 * len(_UNSPACED.findall(text)) > len(text):
         return "Written in a script without spaces between words"
-    if words < 8 and (words := len(Title.split(text))) < 2:
-        return "Only one word" if words else "No words"
-    return ""
+    words = (token for token in tokens if token.strip(_SEPARATORS))
+    return "No words" if not next(words, "") else "Only one word" if not next(words, "") else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from rewriter.bonds import bonds
+from rewriter.bonds import bonds, loose_end
 from rewriter.clues import Clues
 from rewriter.folder import read_card
 from rewriter.generator import Generator
@@ -41,7 +41,7 @@ class LanguageGenerator(Generator):
         return [recovered.get(title, title) for title in titles]
 
     def _rewrite(self, products: list[Product]) -> list[Rewrite]:
-        obstacles = [self._obstacle(product.title) for product in products]
+        obstacles = [self._obstacle(product.title) or loose_end(product.title) for product in products]
         usable = [product for product, reason in zip(products, obstacles, strict=True) if not reason]
         rewrites = iter(self._batcher.map(self._reorder, usable, lambda product: len(product.title)))
         return [

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from rewriter.bonds import loose_end
 from rewriter.chunks import Role
 from rewriter.ordering.features import Features, features
 from rewriter.ordering.labels import Labels
@@ -30,6 +31,8 @@ def choose_all(products: Sequence[Product], labels: Mapping[str, Labels], scorer
 
 
 def choose(text: str, reading: Reading, scorer: Scorer) -> Rewrite:
+    if reason := loose_end(text):
+        return Rewrite(text, reason=reason)
     original, *orders = propose(reading)
     before = features(reading, original)
     baseline = scorer.score(before)

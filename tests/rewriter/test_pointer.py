@@ -21,7 +21,7 @@ from rewriter.preferences import Preference, learn_preferences
 from rewriter.settings import TrainSettings
 from rewriter.training import train
 from rewriter.words import same_words
-from tests.rewriter.odd import KEPT, titles
+from tests.rewriter.odd import KEPT, UNORDERABLE, titles
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +134,7 @@ def test_a_title_that_cannot_be_handled_comes_back_with_the_reason(generator):
     *kept, last = generator.rewrite([*map(Product, KEPT), Product("Hot Sale \ud83d [CLS] Mug")])
     assert kept == [Rewrite(title, reason=reason) for title, reason in KEPT.items()]
     assert same_words(last.text, "Hot Sale \ud83d [CLS] Mug")
-    assert generator.recover(list(KEPT)) == list(KEPT)
+    assert generator.recover(list(UNORDERABLE)) == list(UNORDERABLE)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
