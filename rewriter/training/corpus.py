@@ -82,9 +82,11 @@ class Corpus:
             for row in draw.permutation(rows[draw.random(len(rows)) < self._chance[rows]]):
                 yield self[row]
 
-    def sample(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, str]]:
+    def sample(self, rows: NDArray[np.intp], tick: Callable[[], object]) -> Iterator[tuple[int, str]]:
         """The titles of these rows, or an even sample of very many, each with the number of its family."""
-        for row in rows[:: len(rows) // _MOST_SAMPLED + 1]:
+        for number, row in enumerate(rows[:: len(rows) // _MOST_SAMPLED + 1], 1):
+            if number % 1000 == 0:
+                tick()
             title = self[row].title
             yield _family(title), title
 

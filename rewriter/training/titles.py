@@ -40,7 +40,7 @@ class TitleCourse(Course):
         self._titles = Corpus(self._corpus(), scratch, self._settings, go_on)
         self.signature = self._titles.signature
         rows = self._titles.everything if "shuffled" in self._settings.steps else self._titles.best
-        learner.survey(self._titles.sample(rows))
+        learner.survey(self._titles.sample(rows, tick=go_on))
         return _stages(learner, self._titles, self._settings)
 
     def facts(self, learner: "Learner", clock: Clock) -> dict[str, Any]:
