@@ -38,7 +38,10 @@ def write_backup(*, path: Path, tell: Tell = str) -> dict[str, Any]:
         raise Refusal(f"{path} exists already. Choose a new name.")
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        raise Refusal("The database is empty or from an earlier release. Run `up` or `migrate` first.")
+        raise Refusal(
+            "The database is empty or from an earlier release. Back it up with that release, or run `up` or `migrate` "
+            "first."
+        )
     partial = path.with_name(f"{path.name}.partial")
     partial.touch(mode=0o600)
     try:

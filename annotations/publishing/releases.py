@@ -56,8 +56,9 @@ def publish(*, catalogue: Catalogue, name: str, user: User) -> Release:
     _check_not_held(catalogue.pk)
     if busy := catalogue.releases.filter(job__state__in=ACTIVE).first():
         raise Refusal(f"{busy} is being published. Wait until it is live.")
-    # An empty release is how the titles that are live get taken down.
-    if not publishable(newest_batch(catalogue)).exists() and not catalogue.releases.filter(live=True).exists():
+    # An empty release is how published titles get taken down.
+    has_published = catalogue.releases.filter(live=True).exists() or catalogue.decisions.filter(released=True).exists()
+    if not has_published and not publishable(newest_batch(catalogue)).exists():
         raise Refusal("There is nothing to publish: no title is approved, or each one's product has changed since.")
     start_job_on(release, kind="release", queue=Queue.IO, title=f"Publish {release}", user=user)
     return release

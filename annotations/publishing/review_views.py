@@ -87,5 +87,5 @@ def decide_many(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def rest(request: HttpRequest, pk: int) -> HttpResponse:
     run = rewrite_the_rest(study=get_object_or_404(Study, pk=pk), user=signed_in(request))
-    tested = not run.ready or studies_of(run).filter(pk=pk).exists()
+    tested = run.ready and studies_of(run).filter(pk=pk).exists()
     return redirect(reverse("publishing:review", args=[run.pk], query={"study": pk} if tested else None))

@@ -1,6 +1,7 @@
 import pytest
 
 from annotations.errors import Refusal
+from annotations.generation.models import Run
 from annotations.generation.runs import delete_run
 from annotations.publishing.approving import decide, decide_all, rewrite_the_rest
 from annotations.publishing.models import Decision
@@ -85,6 +86,17 @@ def test_a_title_voted_down_in_an_earlier_study_and_batch_stays_out(admin, rater
     assert approve_all(run, later, admin) == {"decided": 34, "voted_down": 1}
     decide(review=Review(run, later), sku="p7", action="approve", user=admin)
     assert len(approved()) == 35
+
+
+def test_the_rest_by_a_newer_version_of_the_generator_is_shown_without_the_studys_votes(admin, rater, client_of):
+    study = voted(10, rater, lambda pair: "good")
+    Run.objects.filter(pk=study.candidate_id).update(version="older")
+    make_batch(rows(12), catalogue=study.batch.catalogue)
+    review = client_of(admin).post(f"/studies/{study.pk}/rewrite-the-rest/").url
+    finish_jobs()
+    page = client_of(admin).get(review)
+    assert page.status_code == 200
+    assert page.context["review"].study is None
 
 
 def test_the_rest_of_the_studys_own_batch_is_rewritten_already(admin):

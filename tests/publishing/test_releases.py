@@ -13,11 +13,11 @@ from annotations.errors import Refusal
 from annotations.experiments.lifecycle import create_experiment, move_experiment
 from annotations.generation.runs import start_run, untrained_generator
 from annotations.leftovers import sweep_leftovers
-from annotations.publishing.approving import decide
+from annotations.publishing.approving import decide, withdraw
 from annotations.publishing.ids import upload_ids
 from annotations.publishing.models import Decision, Entry
 from annotations.publishing.proposals import Review
-from annotations.publishing.releases import Readiness, readiness
+from annotations.publishing.releases import Readiness, delete_release, readiness
 from tests.cast import csv_of, finish_jobs, make_run, rows
 from tests.publishing.conftest import file_of
 
@@ -78,6 +78,15 @@ def test_a_stale_rewrite_is_left_out_but_our_own_title_coming_back_is_not(shop):
         assert file_of(release, "supplemental.tsv").splitlines()[1:] == [b'a\ttrained_algorithmic_media:"Kettle Blue"']
         assert file_of(release, "own-file").decode() == newer
     assert len(file_of(old, "record.csv").splitlines()) == 4
+
+
+def test_titles_can_be_taken_down_after_their_release_is_deleted(shop, admin):
+    with pytest.raises(Refusal, match="nothing to publish"):
+        shop.upload(PLAIN).publish()
+    delete_release(release=shop.approve({"a": None}).publish(), user=admin)
+    shop.upload(PLAIN.replace("Blue Kettle", "Kettle Blue"))
+    withdraw(decision=Decision.objects.get(), user=admin)
+    assert b"a,Blue Kettle,1" in file_of(shop.publish(), "own-file")
 
 
 def test_restoring_undoes_later_titles_that_came_back_in_an_upload(shop):
