@@ -38,7 +38,7 @@ class PointerGenerator(Generator):
         self.version = version
         self.device = str(device)
         on_gpu = device.type == "cuda"
-        self._batcher = Batcher(1024 if on_gpu else 64)
+        self._batcher = Batcher(1024 if on_gpu else 32)
         self._recovery_batcher = Batcher(256 if on_gpu else 32)
         self.workers = min(_MOST_WORKERS, len(os.sched_getaffinity(0))) if on_gpu and sys.platform == "linux" else 0
         """Processes that share a large call. A GPU labels titles far faster than one core can choose their orders."""
