@@ -154,7 +154,7 @@ def fuzz_with_real_ids(examples: int) -> dict[str, Any]:
         schema = schemathesis.openapi.from_dict(
             sender.client.get("/api/schema/", HTTP_ACCEPT="application/json").json()
         )
-        operations = [result.ok() for result in schema.get_all_operations()]
+        operations = [result.ok() for result in schema.get_all_operations()]  # type: ignore[union-attr, unused-ignore]
         for operation in operations:
 
             @hypothesis.seed(1)
