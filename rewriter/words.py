@@ -72,7 +72,7 @@ class Title:
 
     def order_of(self, text: str) -> tuple[Span, ...] | None:
         """The spans that spell this text, or None if it is not a reordering. Each is the longest that fits."""
-        words = Title.split(text).words
+        words = words_of(text)
         if Counter(words) != Counter(self.words):
             return None
         unused = set(range(len(words)))
@@ -148,9 +148,14 @@ def stem(key: str) -> str:
     return key[:-1] + "i" if len(key) > 3 and key.endswith("y") else key
 
 
+def words_of(text: str) -> list[str]:
+    """A Title's `words`, at a fraction of the cost."""
+    return [token.strip(",|") for token in text.split() if token.strip(_SEPARATORS)]
+
+
 def same_words(one: str, other: str) -> bool:
     """Whether one title is a reordering of the other: the same words, case included, whatever the separators."""
-    return Counter(Title.split(one).words) == Counter(Title.split(other).words)
+    return sorted(words_of(one)) == sorted(words_of(other))
 
 
 def obstacle(text: str) -> str:

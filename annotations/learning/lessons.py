@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db import models
 
 from annotations.catalogue.models import Product
-from rewriter.words import Title, obstacle
+from rewriter.words import obstacle, words_of
 
 REMEMBERED = 30_000
 """Judgements of texts that are kept, as a catalogue's lessons are counted again on each visit."""
@@ -46,9 +46,8 @@ class Lesson(NamedTuple):
 
 @lru_cache(maxsize=REMEMBERED)
 def _are_two_orders(own: str, chosen: str, rejected: str) -> bool:
-    words = {text: Title.split(text).words for text in {own, chosen, rejected}}
-    same_words = sorted(words[own]) == sorted(words[chosen]) == sorted(words[rejected])
-    return same_words and words[chosen] != words[rejected] and not obstacle(own)
+    better, worse = words_of(chosen), words_of(rejected)
+    return better != worse and sorted(better) == sorted(worse) == sorted(words_of(own)) and not obstacle(own)
 
 
 def subjects(ids: Iterable[int]) -> dict[int, Subject]:

@@ -10,7 +10,7 @@ from annotations.learning.lessons import REMEMBERED, Lesson, Source, Subject
 from annotations.reports.tally import Tally
 from annotations.studies.models import Assignment, Pair, Study
 from rewriter.cleaning import clean_title
-from rewriter.words import Title, same_words
+from rewriter.words import same_words, words_of
 
 
 def vote_lessons(study: Study) -> Iterator[Lesson]:
@@ -53,5 +53,5 @@ def _of(product: str) -> list[str]:
 @lru_cache(maxsize=REMEMBERED)
 def _new_order(typed: str, own: str, *shown: str) -> str:
     suggestion = clean_title(typed)
-    is_new = Title.split(suggestion).words not in [Title.split(title).words for title in shown]
+    is_new = words_of(suggestion) not in map(words_of, shown)
     return suggestion if is_new and same_words(suggestion, own) else ""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from django.db.models import Expression, QuerySet
+from django.db.models import BigIntegerField, Expression, ExpressionWrapper, F, QuerySet
 
 from annotations.reports.arrays import integer_columns, positions
 from annotations.reports.comparison import Comparison
@@ -58,10 +58,14 @@ class Tally:
         self._sample = Sample(layout.cluster, layout.changed)
 
         lateness = [self.reach.too_late] if self.reach.until else []
-        pair_id, seat_id, score, *more = integer_columns(self.standing, "pair", "seat", "score", *also, *lateness)
-        pair = positions(pair_id, self.pair_ids)
         seat_ids = np.array([seat.pk for seat in self.seats], dtype=np.int64)
-        self.cast = Votes(pair, layout.cluster[pair], positions(seat_id, seat_ids), score)
+        # Three columns travel as one number, since each costs the database as much as finding the rows.
+        span = int(seat_ids.max(initial=0)) + 1
+        packed = ExpressionWrapper((F("pair") * span + F("seat")) * 3 + F("score") + 1, BigIntegerField())
+        votes, *more = integer_columns(self.standing, packed, *also, *lateness)
+        pair_id, seat_id = np.divmod(votes // 3, span)
+        pair = positions(pair_id, self.pair_ids)
+        self.cast = Votes(pair, layout.cluster[pair], positions(seat_id, seat_ids), votes % 3 - 1)
         self.also = more[: len(also)]
         self._held_back: Mask = (layout.rank >= self.reach.before_rank)[pair]
         if lateness:

@@ -1,5 +1,7 @@
 """The API with which admins run a study."""
 
+from collections.abc import Sequence
+
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -31,7 +33,7 @@ class Studies(mixins.CreateModelMixin, viewsets.ReadOnlyModelViewSet):
     queryset = Study.objects.listed()
     serializer_class = shapes.StudySerializer
 
-    def _page(self, shape: type[Serializer], rows: QuerySet) -> Response:
+    def _page(self, shape: type[Serializer], rows: QuerySet | Sequence) -> Response:
         return self.get_paginated_response(shape(self.paginate_queryset(rows), many=True).data)
 
     @extend_schema(parameters=[OpenApiParameter("confirm", description="The study's name, if it holds votes.")])

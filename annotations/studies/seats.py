@@ -32,17 +32,20 @@ def invite(*, study: Study, names: Iterable[str]) -> list[tuple[User, str | None
     return [(person, None if person.has_usable_password() else current_link(person)) for person in people]
 
 
-def seats_with_progress(study: Study) -> QuerySet[Seat]:
-    real = Q(assignments__purpose=Purpose.REAL)
-    return (
-        study.seats.select_related("rater")
-        .annotate(
-            votes=Count("assignments", filter=real & Q(assignments__state=Standing.VOTED)),
-            skips=Count("assignments", filter=real & Q(assignments__state=Standing.PASSED)),
-            last_vote_at=Max("assignments__voted_at"),
-        )
-        .order_by("pk")
-    )
+def seats_with_progress(study: Study) -> list[Seat]:
+    """Each has `votes`, `skips` and `last_vote_at`."""
+    seats = list(study.seats.select_related("rater").order_by("pk"))
+    measures = {
+        "votes": Count("pk", filter=Q(purpose=Purpose.REAL, state=Standing.VOTED)),
+        "skips": Count("pk", filter=Q(purpose=Purpose.REAL, state=Standing.PASSED)),
+        "last_vote_at": Max("voted_at"),
+    }
+    # Grouped without a join, which would sort every vote together with its rater's columns.
+    rows = Assignment.objects.filter(seat__in=seats).values("seat").annotate(**measures)
+    progress = {row.pop("seat"): row for row in rows}
+    for seat in seats:
+        vars(seat).update(progress.get(seat.pk, {"votes": 0, "skips": 0, "last_vote_at": None}))
+    return seats
 
 
 def flags(study: Study) -> QuerySet[Assignment]:

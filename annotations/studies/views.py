@@ -70,7 +70,7 @@ def study(request: HttpRequest, pk: int) -> HttpResponse:
 @allow(ANALYSTS)
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     study = get_object_or_404(Study, pk=pk)
-    seats = list(seats_with_progress(study))
+    seats = seats_with_progress(study)
     counted = [seat for seat in seats if not seat.excluded]
     context = {
         "study": study,

@@ -14,7 +14,7 @@ from rewriter.chunks import chunk
 from rewriter.cleaning import clean_title
 from rewriter.clues import Clues, category_nouns
 from rewriter.metrics import token_accuracy, type_is_early
-from rewriter.words import Title, same_words, stem
+from rewriter.words import Title, same_words, stem, words_of
 from tests.rewriter.odd import titles
 
 
@@ -62,6 +62,11 @@ def test_punctuation_inside_a_word_is_no_separator():
 )
 def test_separators_move_with_their_phrases(text, spans, arranged):
     assert Title.split(text).arrange(spans) == arranged
+
+
+@given(titles)
+def test_the_quick_way_to_a_titles_words_gives_the_same_words(text):
+    assert words_of(text) == Title.split(text).words
 
 
 @given(titles, st.integers())
