@@ -57,6 +57,7 @@ def _claim(queue: str) -> Job | None:
 
 def _attempt(work: Work) -> dict[str, Any]:
     """Run the handler, and return the job's new fields."""
+    session = connection.connection
     try:
         work.report()
         if not HANDLERS[work.job.kind](work):
@@ -69,16 +70,18 @@ def _attempt(work: Work) -> dict[str, Any]:
         return _ended(JobState.FAILED, error="What it was working on has been deleted.")
     except Exception as error:
         log.exception("Job %s was stopped by an error", work.job.pk, extra={"job": work.job.pk})
-        return _after_fault(error)
+        return _after_fault(error, session)
     return _ended(JobState.DONE, fraction=1.0, stage="")
 
 
-def _after_fault(error: Exception) -> dict[str, Any]:
+def _after_fault(error: Exception, session: Any) -> dict[str, Any]:
+    """`session` is the connection that the attempt began on. Django replaces one that breaks in a transaction."""
     if is_disk_full(error):
         return _ended(JobState.FAILED, error=DISK_FULL)
     if isinstance(error, OperationalError | InterfaceError):
         # A restart of the database is not this job's fault. Anything else counts as a crash when the lease runs out.
-        return {} if connection.connection and connection.is_usable() else {"state": JobState.QUEUED}
+        cut_off = getattr(session, "broken", False) or not (connection.connection and connection.is_usable())
+        return {"state": JobState.QUEUED} if cut_off else {}
     if isinstance(error, OSError):
         return _ended(JobState.FAILED, error=f"A file could not be read or written: {error.strerror or error}.")
     return _ended(JobState.FAILED, error=f"Unexpected {type(error).__name__}: {error}. The log has the details.")

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from annotations.accounts.audit import audit
@@ -122,6 +123,25 @@ def test_a_worker_that_lost_its_lease_writes_nothing(start, run_jobs):
     job = start(before=once_at(1, lambda work: (lose_lease(), work_once("io"))))
     run_jobs()
     assert (state_of(job), written()) == ("done", "a0 a1 a2")
+
+
+@pytest.mark.postgres
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("statement", "state"),
+    [
+        ("SELECT pg_terminate_backend(pg_backend_pid())", "queued"),
+        ("SELECT pg_cancel_backend(pg_backend_pid())", "running"),
+    ],
+)
+def test_only_a_connection_lost_in_a_transaction_is_not_held_against_the_job(start, statement, state):
+    def fail(work):
+        with work.commit(step=1), connection.cursor() as cursor:
+            cursor.execute(f"{statement}, pg_sleep(5)")
+
+    job = start(before=once_at(0, fail))
+    work_once("io")
+    assert (state_of(job), job.cursor) == (state, {})
 
 
 def test_a_job_that_always_kills_its_worker_fails_with_a_reason(start):
