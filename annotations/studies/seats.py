@@ -41,8 +41,8 @@ def seats_with_progress(study: Study) -> list[Seat]:
         "last_vote_at": Max("voted_at"),
     }
     # Grouped without a join, which would sort every vote together with its rater's columns.
-    rows = Assignment.objects.filter(seat__in=seats).values("seat").annotate(**measures)
-    progress = {row.pop("seat"): row for row in rows}
+    rows = Assignment.objects.filter(seat__in=seats).values_list("seat").annotate(**measures)
+    progress = {seat: dict(zip(measures, values, strict=True)) for seat, *values in rows}
     for seat in seats:
         vars(seat).update(progress.get(seat.pk, {"votes": 0, "skips": 0, "last_vote_at": None}))
     return seats
